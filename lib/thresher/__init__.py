@@ -1,0 +1,1 @@
+"""A focused crawler and search engine for one industry, Chinese first."""

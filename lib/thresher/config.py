@@ -1,0 +1,150 @@
+"""Settings as users write them: in `thresher.toml`, after `--set`, or in a form."""
+
+import math
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, NamedTuple, get_args, get_origin
+
+from thresher.errors import ThresherError
+from thresher.files import read_text, replace_file
+from thresher.settings import About, Settings
+
+FORMAT = 1
+_TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+class Declaration(NamedTuple):
+    key: str
+    type: type  # of a value that is set: bool, int, float, str, tuple or Mapping
+    default: Any
+    about: About
+
+
+def _declarations() -> Iterator[Declaration]:
+    defaults = Settings()
+    for section in fields(defaults):
+        values = getattr(defaults, section.name)
+        for item in fields(values):
+            kind: Any = get_args(item.type)[0] if type(None) in get_args(item.type) else item.type
+            key = f"{section.name}.{item.name}"
+            yield Declaration(key, get_origin(kind) or kind, getattr(values, item.name), item.metadata["about"])
+
+
+DECLARATIONS = {declaration.key: declaration for declaration in _declarations()}
+
+
+def value_of(settings: Settings, key: str) -> Any:
+    section, name = key.split(".")
+    return getattr(getattr(settings, section), name)
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
+    """The `KEY=VALUE` arguments of `--set`."""
+    values = {}
+    for assignment in assignments:
+        key, equals, value = assignment.replace("＝", "=", 1).partition("=")
+        if not equals:
+            raise ThresherError(f"--set takes KEY=VALUE, such as fetch.delay=2, not {assignment!r}")
+        values[key.strip().lower()] = value
+    return values
+
+
+def with_values(settings: Settings, values: Mapping[str, Any]) -> Settings:
+    """Settings changed by values that are typed, or text as a user typed it."""
+    for key, given in values.items():
+        if key not in DECLARATIONS:
+            hint = "".join(f"; did you mean {near}?" for near in get_close_matches(key, DECLARATIONS, n=1))
+            raise ThresherError(f"there is no setting {key!r}{hint}")
+        try:
+            value = _checked(DECLARATIONS[key], given)
+        except ValueError as error:
+            raise ThresherError(f"{key} {error}, not {given!r}") from None
+        section, name = key.split(".")
+        settings = replace(settings, **{section: replace(getattr(settings, section), **{name: value})})
+    if settings.revisit.shortest > settings.revisit.longest:
+        raise ThresherError("revisit.shortest must not be above revisit.longest")
+    return settings
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        document = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise ThresherError(f"{path} is not valid TOML: {error}; quotes, = and , must be half-width") from None
+    if (version := document.pop("format", FORMAT)) != FORMAT:
+        raise ThresherError(f"{path} has format {version!r}, and this Thresher reads format {FORMAT}: upgrade it")
+    values: dict[str, Any] = {}
+    for section, table in document.items():
+        entries = {f"{section}.{name}": v for name, v in table.items()} if isinstance(table, dict) else {section: table}
+        values |= {key.lower(): value for key, value in entries.items()}
+    try:
+        return with_values(Settings(), values)
+    except ThresherError as error:
+        raise ThresherError(f"{path}: {error}") from None
+
+
+def write_settings(path: Path, values: Mapping[str, Any]) -> None:
+    """Store the values, and keep the rest of the file and its comments as they are."""
+    import tomlkit
+
+    settings = with_values(read_settings(path) if path.exists() else Settings(), values)
+    heading = f"# Thresher's settings. docs/settings.md lists them all.\nformat = {FORMAT}\n"
+    document: Any = tomlkit.parse(read_text(path) if path.exists() else heading)
+    for key in values:
+        section, name = key.split(".")
+        table = document.setdefault(section, {})
+        if (value := value_of(settings, key)) is None:
+            table.pop(name, None)
+        else:
+            table[name] = value
+    replace_file(path, tomlkit.dumps(document).encode())
+
+
+def _checked(declaration: Declaration, given: Any) -> Any:
+    about = declaration.about
+    if declaration.type is Mapping:
+        return _table(given)
+    if declaration.type is tuple:
+        text = ",".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
+        return tuple(unicodedata.normalize("NFKC", text).replace("、", ",").replace(";", ",").replace(",", " ").split())
+    if declaration.type is str and not about.choices:
+        if not isinstance(given, str):
+            raise ValueError("must be text")
+        return given.strip()
+    word = unicodedata.normalize("NFKC", str(given)).strip().lower()
+    if declaration.default is None and word in ("", "none"):
+        return None
+    if declaration.type is bool:
+        if word not in _TRUTH:
+            raise ValueError("must be true or false")
+        return _TRUTH[word]
+    if about.choices:
+        if word not in about.choices:
+            raise ValueError(f"must be one of {', '.join(about.choices)}")
+        return word
+    return _number(declaration, word)
+
+
+def _number(declaration: Declaration, word: str) -> float:
+    low, high = declaration.about.minimum, declaration.about.maximum
+    try:
+        number: float = declaration.type(word)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise ValueError("must be a whole number" if declaration.type is int else "must be a number")
+    if (low is not None and number < low) or (high is not None and number > high):
+        raise ValueError(f"must be at least {low:g}" if high is None else f"must be from {low:g} to {high:g}")
+    return number
+
+
+def _table(given: Any) -> dict[str, dict[str, str]]:
+    try:
+        table = tomllib.loads(f"table = {given.strip() or '{}'}")["table"] if isinstance(given, str) else given
+        return {host: {name: text.strip() for name, text in entries.items()} for host, entries in table.items()}
+    except (tomllib.TOMLDecodeError, AttributeError):
+        raise ValueError('must be a table such as {"example.com" = {Cookie = "a=1"}}') from None

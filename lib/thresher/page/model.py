@@ -1,0 +1,70 @@
+"""What is known about a page once it has been read."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Kind = Literal["article", "list", "other"]
+Zone = Literal["title", "headline", "heading", "emphasis", "text", "anchor", "rest"]
+Role = Literal["link", "redirect", "frame", "pager", "part", "feed"]
+
+
+class Link(NamedTuple):
+    """A link as the page wrote it; `href` is still to be resolved against the page's `base`."""
+
+    href: str
+    anchor: str
+    context: str = ""  # nearby words, given only where the anchor says little
+    role: Role = "link"
+
+
+class Image(NamedTuple):
+    url: str
+    caption: str
+
+
+class Attachment(NamedTuple):
+    url: str
+    name: str
+
+
+class Record(NamedTuple):
+    """One row of a table. A company's fields go by the names of the field dictionary."""
+
+    kind: Literal["company", "table"]
+    fields: dict[str, str]
+
+
+@dataclass(slots=True)
+class Page:
+    kind: Kind = "other"
+    problem: str | None = None  # why there is no text, such as "scanned PDF"
+    file_type: str = "html"
+    charset: str | None = None
+
+    title: str | None = None
+    text: str = ""  # the main text, a paragraph a line
+    author: str | None = None
+    source: str | None = None
+    date: str | None = None  # YYYY-MM-DD
+    language: str | None = None
+    breadcrumb: list[str] = field(default_factory=list)
+    images: list[Image] = field(default_factory=list)
+    attachments: list[Attachment] = field(default_factory=list)
+    standard_numbers: list[str] = field(default_factory=list)
+    document_numbers: list[str] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+    zones: dict[Zone, str] = field(default_factory=dict)  # the words by where they stand
+
+    template: str | None = None  # the site template whose URL pattern matched
+    template_failed: bool = False  # its selectors found nothing, so the general method was used
+    fields: dict[str, str] = field(default_factory=dict)  # the template's own fields
+
+    base: str = ""
+    links: list[Link] = field(default_factory=list)  # without those marked nofollow
+    canonical: str | None = None
+    part_of: str | None = None  # the URL of the first page, on the later pages of a split article
+    part: int = 1
+    noindex: bool = False
+    is_shell: bool = False  # empty until its scripts run
+    is_challenge: bool = False  # a script, cookie or captcha wall
+    says_missing: bool = False  # words its own "not found"

@@ -1,0 +1,16 @@
+"""Where the files that come with Thresher lie, and where it keeps what it downloads."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries conf/ and jobs/ inside the package; a checkout has them at its top.
+_HOME = _PACKAGE if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1]
+CONF = _HOME / "conf"
+JOBS = _HOME / "jobs"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("THRESHER_CACHE") or user_cache_path("thresher"))

@@ -1,0 +1,1 @@
+"""The Delta tables: their schemas, and reading and writing them with or without Spark."""

@@ -1,0 +1,90 @@
+"""A workspace: the folder that holds one search engine's settings, topic, seeds and data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from thresher.config import read_settings, with_values
+from thresher.errors import ThresherError
+from thresher.settings import Settings
+
+SETTINGS_FILE = "thresher.toml"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    settings: Settings
+
+    @classmethod
+    def open(cls, folder: Path, overrides: Mapping[str, Any] | None = None) -> Self:
+        root = folder.resolve()
+        if not (root / SETTINGS_FILE).is_file():
+            raise ThresherError(f"{folder} is not a workspace, as it has no {SETTINGS_FILE}: run `thresher init`")
+        return cls(root, with_values(read_settings(root / SETTINGS_FILE), overrides or {}))
+
+    @property
+    def settings_file(self) -> Path:
+        return self.root / SETTINGS_FILE
+
+    @property
+    def topic_file(self) -> Path:
+        return self.root / "topic.txt"
+
+    @property
+    def seeds_file(self) -> Path:
+        return self.root / "seeds.txt"
+
+    @property
+    def sites_file(self) -> Path:
+        return self.root / "sites.txt"
+
+    @property
+    def dictionary_file(self) -> Path:
+        return self.root / "dictionary.txt"
+
+    @property
+    def examples_file(self) -> Path:
+        return self.root / "examples.jsonl"
+
+    @property
+    def categories_file(self) -> Path:
+        return self.root / "categories.toml"
+
+    @property
+    def templates_file(self) -> Path:
+        return self.root / "templates.toml"
+
+    @property
+    def fields_file(self) -> Path:
+        return self.root / "fields.txt"
+
+    @property
+    def url_filter_file(self) -> Path:
+        return self.root / "regex-urlfilter.txt"
+
+    @property
+    def url_normalize_file(self) -> Path:
+        return self.root / "regex-normalize.xml"
+
+    @property
+    def models_folder(self) -> Path:
+        return self.root / "models"
+
+    @property
+    def index_folder(self) -> Path:
+        return self.root / "index"
+
+    @property
+    def logs_folder(self) -> Path:
+        return self.root / "logs"
+
+    @property
+    def tables_path(self) -> str:
+        path = self.settings.tables.path or "tables"
+        return path.rstrip("/") if "://" in path else str(self.root / Path(path).expanduser())
+
+    @property
+    def library_url(self) -> str:
+        return self.settings.library.url or f"sqlite:///{self.root / 'library.sqlite'}"

@@ -1,0 +1,1 @@
+"""What a page is about: words, relevance, categories and link priority. Plain values, no Spark."""

@@ -1,0 +1,100 @@
+"""Topic files: a keyword and an optional weight on each line, as people type them or a spreadsheet saves them."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from pathlib import Path
+
+from thresher.errors import ThresherError
+from thresher.files import numbered_lines, read_text
+from thresher.shipped import CONF
+
+MAX_KEYWORDS = 10_000
+MAX_WEIGHT = 100
+MAX_LINE = 5_000
+_MAX_KEYWORD = 60
+
+_SEPARATORS = ",;:=|、\t"
+_HAN = "\u3400-\u9fff"
+# Chinese has no blanks within a term, so there a blank parts two keywords; in English it joins a phrase.
+_BETWEEN_KEYWORDS = re.compile(rf"[{_SEPARATORS}]|(?<=[{_HAN}]) +(?=[{_HAN}])")
+_NUMBER = r"(?P<number>[-+]?(?:\d+[.,。]?\d*|\.\d+)(?:e[-+]?\d+)?|nan|-?inf) ?(?P<percent>%?)"
+_WEIGHT = re.compile(rf"[{_SEPARATORS} (]{_NUMBER}\)?$", re.IGNORECASE)
+_HEADER = re.compile(
+    rf"(keywords?|terms?|words?|关键[词字]|關鍵[詞字]|主题词|词语?)([{_SEPARATORS} ]+(weights?|[权權][重值]))?",
+    re.IGNORECASE,
+)
+_NOISE = re.compile(r"[\"“”\u200b\ufeff]|\s#.*|^(?:[-*•·]\s+|\d{1,3}(?:[、)]|\.\s))|^sep=.$")
+_OTHER_NAMES = {
+    "logistics": ("物流", "现代物流", "logistic"),
+    "port-logistics": ("港口物流", "港口", "port", "ports"),
+    "textiles": ("纺织", "纺织服装", "紡織", "textile"),
+    "energy-saving": ("节能减排", "节能", "節能減排", "energy", "energy-saving-and-emission-reduction"),
+}
+
+
+def parse_keywords(text: str, name: str) -> dict[str, float]:
+    """Each keyword with its weight: 1 if none is given, the last if several are. Weight 0 switches a keyword off."""
+    lines = [(number, _tidy(line)) for number, line in numbered_lines(text)]
+    header = next((at for at, (_, line) in enumerate(lines[:5]) if _HEADER.fullmatch(line)), -1)
+    entries: dict[str, tuple[str, float]] = {}
+    for number, line in lines[header + 1 :]:  # what stands above a header is the sheet's title
+        try:
+            keywords, weight = _parse_line(line)
+        except ValueError as error:
+            raise ThresherError(f"{name}, line {number}: {error}") from None
+        entries |= {keyword.lower(): (keyword, weight) for keyword in keywords}
+        if len(entries) > MAX_KEYWORDS:
+            raise ThresherError(f"{name} has more than {MAX_KEYWORDS} keywords")
+    weights = {keyword: weight for keyword, weight in entries.values() if weight}
+    if not weights:
+        lack = "no keyword with a weight above 0" if entries else "no keywords"
+        raise ThresherError(f"{name} has {lack}: write one on each line, such as `物流 1.0`")
+    return weights
+
+
+def read_keywords(path: Path) -> dict[str, float]:
+    return parse_keywords(read_text(path), str(path))
+
+
+def format_keywords(weights: Mapping[str, float]) -> str:
+    return "".join(f"{keyword}\t{weight:g}\n" for keyword, weight in weights.items())
+
+
+def shipped_topics() -> dict[str, Path]:
+    """Each shipped topic's folder, which holds its `topic.txt` and `categories.toml`."""
+    return {name: CONF / "topics" / name for name in _OTHER_NAMES}
+
+
+def find_topic(name_or_file: str) -> Path:
+    """The user's own topic file, or that of the shipped topic so named."""
+    if (path := Path(name_or_file)).exists() and not path.is_dir():
+        return path
+    spelling = re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", name_or_file).strip().lower())
+    for name, folder in shipped_topics().items():
+        if spelling in (name, name.replace("-", ""), *_OTHER_NAMES[name]):
+            return folder / "topic.txt"
+    raise ThresherError(f"{name_or_file} is neither a topic file nor a shipped topic ({', '.join(_OTHER_NAMES)})")
+
+
+def _tidy(line: str) -> str:
+    return _NOISE.sub("", unicodedata.normalize("NFKC", line).replace("−", "-")).strip(f"{_SEPARATORS} 。")
+
+
+def _parse_line(line: str) -> tuple[list[str], float]:
+    if len(line) > MAX_LINE:
+        raise ValueError(f"it is longer than {MAX_LINE} characters")
+    weight = 1.0
+    if match := _WEIGHT.search(line):
+        line = line[: match.start()]
+        weight = float(re.sub("[,。]", ".", match["number"])) / (100 if match["percent"] else 1)
+        if not 0 <= weight <= MAX_WEIGHT:
+            hint = f"; if the number is part of the keyword, write a weight after it: `{line} {match['number']}, 1`"
+            raise ValueError(f"a weight is from 0 to {MAX_WEIGHT}, not {match['number']}{hint if weight > 0 else ''}")
+    keywords = [keyword for cell in _BETWEEN_KEYWORDS.split(line) if (keyword := " ".join(cell.split()).strip("'"))]
+    for keyword in keywords:
+        if not any(map(str.isalpha, keyword)):
+            raise ValueError(f"{keyword!r} is not a keyword: write the keyword first, then at most one weight")
+        if len(keyword) > _MAX_KEYWORD:
+            raise ValueError(f"a keyword has at most {_MAX_KEYWORD} characters, and {keyword[:20]!r}… has more")
+    return keywords, weight

@@ -1,0 +1,174 @@
+"""A page as a reader sees it: lines of text in nested boxes. The one walk over the tree that all else works from."""
+
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_INLINE, _TEXT, _BLOCK, _ANCHOR, _BREAK, _SPAN, _EMPHASIS, _NOTED, _SKIPPED, _PREFORMATTED = range(10)
+_TAGS = {
+    _BLOCK: "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption"
+    " figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li main marquee menu nav ol p section summary table"
+    " td th tr ul",
+    _ANCHOR: "a",
+    _BREAK: "br hr",
+    _SPAN: "span font",
+    _EMPHASIS: "b strong em",
+    _NOTED: "area base frame iframe img input link meta noscript script title",
+    _SKIPPED: "audio button canvas datalist embed noembed noframes object rp rt select style svg template textarea"
+    " video",
+    _PREFORMATTED: "pre",
+}
+# An `a` element's attributes, text, node and line. A plain tuple, as a page has hundreds.
+Anchor = tuple[dict[str, str | None], str, LexborNode, int]
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+
+
+def _treatments() -> dict[int, int]:
+    """By lexbor's tag id, which is much cheaper to ask a node for than its name."""
+    tree = LexborHTMLParser("<!--comment--><p>text")
+    by_id = {tree.create_node(tag).tag_id: way for way, tags in _TAGS.items() for tag in tags.split()}
+    assert tree.root and tree.root.prev
+    text = next(node for node in tree.root.traverse(include_text=True) if node.is_text_node)
+    return by_id | {text.tag_id: _TEXT, tree.root.prev.tag_id: _SKIPPED}
+
+
+_TREATMENTS = _treatments()
+
+
+@dataclass(slots=True, eq=False)
+class Box:
+    """A block element, which holds `lines[start:end]`."""
+
+    node: LexborNode
+    parent: "Box | None"
+    start: int
+    end: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    """Sizes are in UTF-8 bytes, so that a Chinese character weighs about as much as the letters it stands for."""
+
+    text: str
+    size: int
+    linked: int
+    box: Box
+
+
+@dataclass(slots=True)
+class Layout:
+    root: Box
+    lines: list[Line] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)  # those with text, each after the boxes inside it
+    anchors: list[Anchor] = field(default_factory=list)
+    emphasised: list[LexborNode] = field(default_factory=list)
+    noted: dict[str | None, list[tuple[LexborNode, int]]] = field(default_factory=dict)  # with the line each is at
+
+    def nodes(self, tag: str) -> list[LexborNode]:
+        """The elements of one of the tags that hold no text, such as `meta` or `script`."""
+        return [node for node, _ in self.noted.get(tag, ())]
+
+
+def squeeze(text: str) -> str:
+    return " ".join(text.split())
+
+
+def is_hidden(style: str | None) -> bool:
+    return style is not None and "display:none" in style.replace(" ", "").lower()
+
+
+def lay_out(root: LexborNode) -> Layout:  # noqa: C901 - the hot loop: a call for each node would double its cost
+    box = Box(root, None, 0)
+    layout = Layout(box)
+    lines, boxes, anchors, treatment = layout.lines, layout.boxes, layout.anchors, _TREATMENTS.get
+    pieces: list[str] = []
+    linked = 0  # bytes of link text among the pieces
+    in_link = False
+    entered: list[tuple[LexborNode, int]] = []
+
+    def end_line() -> None:
+        nonlocal linked
+        if text := " ".join("".join(pieces).split()):
+            size = len(text.encode())
+            lines.append(Line(text, size, linked if linked < size else size, box))
+        pieces.clear()
+        linked = 0
+
+    node = root.first_child
+    while True:
+        if node is None:
+            if not entered:
+                break
+            node, way = entered.pop()
+            if way == _BLOCK:
+                if pieces:
+                    end_line()
+                box.end = len(lines)
+                if box.end > box.start:
+                    boxes.append(box)
+                box = box.parent or box
+            elif way == _ANCHOR:
+                in_link = False
+            node = node.next
+            continue
+        way = treatment(node.tag_id, _INLINE)
+        if way == _TEXT:
+            text = node.text_content or ""
+            if pieces or not text.isspace():
+                pieces.append(text)
+                if in_link:
+                    linked += len(text.strip().encode())
+            node = node.next
+            continue
+        child = node.first_child
+        if way == _BLOCK:
+            if pieces:
+                end_line()
+            if child is not None:
+                box = Box(node, box, len(lines))
+        elif way == _ANCHOR:
+            attributes = node.attributes
+            if "href" in attributes and not in_link:
+                text = node.text()
+                anchors.append((attributes, text, node, len(lines)))
+                if child is not None and child.next is None and child.is_text_node:
+                    pieces.append(text)
+                    linked += len(text.encode())
+                    child = None
+                in_link = child is not None
+            else:
+                way = _INLINE
+        elif way == _SPAN:
+            if child is not None and (style := node.attrs.get("style")) and is_hidden(style):
+                child = None
+        elif way == _EMPHASIS:
+            if child is not None and not in_link:
+                layout.emphasised.append(node)
+        elif way == _BREAK:
+            if pieces:
+                end_line()
+        elif way == _PREFORMATTED:
+            end_line()
+            node.strip_tags(["script", "style"])
+            for line_break in node.css("br"):
+                line_break.replace_with("\n")
+            box = Box(node, box, len(lines))
+            for text in node.text().splitlines():
+                pieces.append(text)
+                end_line()
+            entered.append((node, _BLOCK))
+            node = None
+            continue
+        elif way != _INLINE:
+            if way == _NOTED:
+                layout.noted.setdefault(node.tag, []).append((node, len(lines)))
+            child = None
+        if child is None:
+            node = node.next
+        else:
+            entered.append((node, way))
+            node = child
+    end_line()
+    box.end = len(lines)
+    boxes.append(box)
+    return layout

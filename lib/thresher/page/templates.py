@@ -1,0 +1,145 @@
+"""Site templates: a URL pattern with CSS selectors, which override the general method where they match."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import regex
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+from thresher.errors import ThresherError
+from thresher.files import read_text, replace_file
+
+FORMAT = 1
+PARTS = ("title", "breadcrumb", "body", "author", "source", "date", "standard_number", "remove")
+_KEYS = ("url", *PARTS, "fields")
+_MATCH_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Template:
+    """`url` is a regular expression, searched for in the page's URL; all else is CSS selectors."""
+
+    name: str
+    url: str
+    title: str = ""
+    breadcrumb: str = ""
+    body: str = ""
+    author: str = ""
+    source: str = ""
+    date: str = ""
+    standard_number: str = ""
+    remove: str = ""  # what to take out of the page before its text is read
+    fields: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.name.strip():
+            raise ThresherError("a template needs a name")
+        if not self.url:
+            raise ThresherError(f"template {self.name!r} has no url pattern")
+        try:
+            regex.compile(self.url)
+        except (regex.error, RecursionError) as error:
+            raise ThresherError(f"template {self.name!r}: url is not a regular expression: {error}") from None
+        if not self.selectors and not self.fields:
+            raise ThresherError(f"template {self.name!r} has no selector: give it a body, such as 'div.content'")
+        empty = LexborHTMLParser("")
+        for part, selector in (*self.selectors.items(), *self.fields.items()):
+            try:
+                empty.css(selector)
+            except SelectolaxError:
+                raise ThresherError(f"template {self.name!r}: {part} is not a CSS selector: {selector!r}") from None
+
+    @property
+    def selectors(self) -> dict[str, str]:
+        return {part: selector for part in PARTS if (selector := getattr(self, part))}
+
+    def matches(self, url: str) -> bool:
+        try:
+            return regex.search(self.url, url, timeout=_MATCH_SECONDS) is not None
+        except TimeoutError:
+            return False
+
+
+def parse_templates(text: str, name: str) -> list[Template]:
+    """The templates of a TOML file, a table each; `name` is what errors call the file."""
+    try:
+        document = tomllib.loads(text.removeprefix("\ufeff"))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = "put patterns in 'single quotes', and a Chinese name in quotes; punctuation must be half-width"
+        raise ThresherError(f"{name} is not valid TOML: {error}; {hint}") from None
+    if (version := document.pop("format", FORMAT)) != FORMAT:
+        raise ThresherError(f"{name} has format {version!r}, and this Thresher reads format {FORMAT}: upgrade it")
+    try:
+        return [_template(key, table) for key, table in document.items()]
+    except ThresherError as error:
+        raise ThresherError(f"{name}: {error}") from None
+
+
+def read_templates(path: Path) -> list[Template]:
+    return parse_templates(read_text(path), str(path)) if path.exists() else []
+
+
+def first_match(templates: Iterable[Template], url: str) -> Template | None:
+    return next((template for template in templates if template.matches(url)), None)
+
+
+def write_template(path: Path, template: Template) -> None:
+    """Add the template, or replace the one of its name. The rest of the file and its comments stay."""
+    if template.name == "format":
+        raise ThresherError("a template cannot be named 'format'")
+    table = {"url": template.url, **template.selectors} | ({"fields": template.fields} if template.fields else {})
+    _rewrite(path, template.name, table)
+
+
+def delete_template(path: Path, name: str) -> None:
+    _rewrite(path, name, None)
+
+
+def _rewrite(path: Path, name: str, table: Mapping[str, Any] | None) -> None:
+    import tomlkit
+
+    text = read_text(path) if path.exists() else f"# Site templates: see docs/templates.md.\nformat = {FORMAT}\n"
+    try:
+        document = tomlkit.parse(text)
+    except ValueError as error:
+        raise ThresherError(f"{path} is not valid TOML: {error}") from None
+    if table is None:
+        document.pop(name, None)
+    else:
+        document[name] = table
+    replace_file(path, tomlkit.dumps(document).encode())
+
+
+def _template(name: str, table: Any) -> Template:
+    if not isinstance(table, dict):
+        raise ThresherError(f"{name!r} is not a template: start each template with its name, as in [my-site]")
+    values = {re.sub(r"[\s-]", "_", key.lower()): value for key, value in table.items()}
+    for key, value in values.items():
+        if key not in _KEYS:
+            if isinstance(value, dict):
+                raise ThresherError(f'a name with a dot needs quotes, as in ["{name}.{key}"]')
+            near = get_close_matches(key, _KEYS, n=1)
+            hint = f"did you mean {near[0]}?" if near else f"your own fields go under [{name}.fields]"
+            raise ThresherError(f"template {name!r} has an unknown key {key!r}; {hint}")
+    url, fields = values.pop("url", ""), values.pop("fields", {})
+    if not isinstance(fields, dict):
+        raise ThresherError(f"template {name!r}: fields must be a table of names and selectors")
+    for key, value in (("url", url), *values.items(), *fields.items()):
+        if not isinstance(value, str):
+            raise ThresherError(f"template {name!r}: {key} must be text in quotes")
+    return Template(name, url.strip(), **_selectors(values), fields=_selectors(fields))
+
+
+def _selectors(typed: Mapping[str, str]) -> dict[str, str]:
+    """A Chinese keyboard types `，` and `＃`; quoted attribute values are left as they are."""
+    return {
+        key: re.sub(r"""("[^"]*"|'[^']*')|[！-～　]""", lambda m: m[1] or unicodedata.normalize("NFKC", m[0]), selector)
+        for key, given in typed.items()
+        if (selector := given.strip())
+    }

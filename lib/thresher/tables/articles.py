@@ -1,0 +1,71 @@
+"""The current articles, as exports, the index and the console see them."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+from thresher.tables.store import Store
+from thresher.web.urls import url_id
+
+
+@dataclass(slots=True)
+class Article:
+    url: str
+    title: str | None
+    text: str
+    author: str | None
+    source: str | None
+    date: str | None
+    score: float
+    relevant: bool
+    pagerank: float | None  # None until the pagerank phase has seen the page
+    site: str
+    categories: dict[str, str]
+    language: str | None
+    file_type: str
+    breadcrumb: list[str]
+    copies: list[str]
+    records: list[dict[str, Any]]  # each has a `kind` and its `fields`
+    images: list[dict[str, str]]
+    attachments: list[dict[str, str]]
+    standard_numbers: list[str]
+    document_numbers: list[str]
+    fields: dict[str, str]
+    fetched_at: float
+
+    @classmethod
+    def from_row(cls, row: dict[str, Any]) -> Self:
+        """From a row of the `articles` view."""
+        parts = {part["part"]: part["text"] for part in row["parts"] or ()}
+        details = json.loads(row["details"] or "{}")
+        return cls(
+            **{name: row[name] for name in _AS_STORED},
+            **{name: details.get(name, []) for name in _LISTED_DETAILS},
+            text="\n".join(filter(None, [row["text"], *(parts[number] for number in sorted(parts))])),
+            categories=json.loads(row["categories"] or "{}"),
+            copies=sorted(row["copies"] or ()),
+            records=json.loads(row["records"] or "[]"),
+            fields=details.get("fields", {}),
+        )
+
+
+_AS_STORED = (
+    "url", "title", "author", "source", "date", "score", "relevant", "pagerank", "site", "language", "file_type",
+    "breadcrumb", "fetched_at",
+)  # fmt: skip
+_LISTED_DETAILS = ("images", "attachments", "standard_numbers", "document_numbers")
+
+
+def current_articles(store: Store, off_topic_too: bool = False) -> Iterator[Article]:
+    return map(Article.from_row, store.rows(f"SELECT * FROM articles WHERE {'true' if off_topic_too else 'relevant'}"))
+
+
+def articles_at(store: Store, urls: Iterable[str]) -> list[Article]:
+    return [Article.from_row(row) for row in store.rows(f"SELECT * FROM articles WHERE {id_among(urls)}")]
+
+
+def id_among(urls: Iterable[str]) -> str:
+    """A SQL condition for these URLs. It holds only their hashes, so no URL is ever read as SQL."""
+    ids = ", ".join(str(url_id(url)) for url in urls)
+    return f"id IN ({ids})" if ids else "false"

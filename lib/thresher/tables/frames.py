@@ -1,0 +1,48 @@
+"""The Delta tables as Spark sees them."""
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import StructType
+
+from thresher.tables.schemas import SCHEMAS
+from thresher.tables.store import Store, tables_in
+from thresher.tables.views import with_views
+
+
+def spark_schema(schema: pa.Schema) -> StructType:
+    return from_arrow_schema(schema)
+
+
+class Frames:
+    def __init__(self, spark: SparkSession, store: Store) -> None:
+        self.spark, self.store = spark, store
+        self._registered: dict[str, int] = {}
+
+    def sql(self, query: str) -> DataFrame:
+        """SQL over the tables as they are now, and the views `entries`, `pages` and `articles`."""
+        query = with_views(query)
+        for name in tables_in(query):
+            version = self.store.table(name).version()
+            if self._registered.get(name) != version:
+                reader = self.spark.read.format("delta").option("versionAsOf", version)
+                reader.load(self.location(name)).createOrReplaceTempView(name)
+                self._registered[name] = version
+        return self.spark.sql(query)
+
+    def location(self, name: str) -> str:
+        return self.store.location(name).replace("s3://", "s3a://", 1)
+
+    def append(self, name: str, rows: DataFrame, round_number: int | None = None) -> None:
+        options = {} if round_number is None else self.store.round_options(round_number)
+        rows.write.format("delta").mode("append").options(**options).save(self.location(name))
+
+    def overwrite(self, name: str, rows: DataFrame) -> None:
+        rows.write.format("delta").mode("overwrite").save(self.location(name))
+
+    def revise(self, entries: DataFrame, round_number: int | None = None) -> None:
+        """Append entries to `crawldb`, each in place of the revision that it carries, if it carries one."""
+        revision = F.lit(self.store.table("crawldb").version() + 1).cast("long")
+        stamped = entries.withColumns({"replaces": F.col("revision"), "revision": revision})
+        self.append("crawldb", stamped.select(SCHEMAS["crawldb"].names), round_number)

@@ -1,0 +1,86 @@
+"""The Delta tables without Spark: creating them, asking how far they have come, and querying them."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+from deltalake import DeltaTable, QueryBuilder
+from deltalake.exceptions import TableNotFoundError
+
+from thresher.errors import ThresherError
+from thresher.tables.schemas import FORMAT, SCHEMAS
+from thresher.tables.views import with_views
+
+_PROPERTIES = {
+    "thresher.format": str(FORMAT),
+    "delta.dataSkippingNumIndexedCols": "1",  # statistics on page bodies would only cost time
+    "delta.logRetentionDuration": "interval 1 hours",
+    "delta.deletedFileRetentionDuration": "interval 1 hours",
+}
+_ROUND = "thresher.round"
+
+
+class Store:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._opened: dict[str, DeltaTable] = {}
+
+    def location(self, name: str) -> str:
+        return f"{self.path}/{name}"
+
+    def exists(self) -> bool:
+        try:
+            self.table(list(SCHEMAS)[-1])
+        except TableNotFoundError:
+            return False
+        return True
+
+    def require(self) -> None:
+        if not self.exists():
+            raise ThresherError("nothing has been crawled in this workspace yet: run `thresher crawl` first")
+
+    def create(self) -> None:
+        for name, schema in SCHEMAS.items():
+            DeltaTable.create(
+                self.location(name), schema, mode="ignore", configuration=_PROPERTIES, raise_if_key_not_exists=False
+            )
+
+    def table(self, name: str) -> DeltaTable:
+        """The table at its newest version."""
+        if name in self._opened:
+            self._opened[name].update_incremental()
+            return self._opened[name]
+        table = DeltaTable(self.location(name))
+        if (found := table.metadata().configuration.get("thresher.format")) != str(FORMAT):
+            raise ThresherError(f"{self.location(name)} has format {found}, and this Thresher reads format {FORMAT}")
+        return self._opened.setdefault(name, table)
+
+    def state(self, *names: str) -> str:
+        """A text that changes whenever one of the tables does."""
+        return " ".join(f"{table.metadata().id}@{table.version()}" for table in map(self.table, names))
+
+    def last_round(self, name: str) -> int:
+        """The newest round that a table holds. It is recorded in the same commit as the round's rows."""
+        return self.table(name).transaction_version(_ROUND) or 0
+
+    @staticmethod
+    def round_options(round_number: int) -> dict[str, str]:
+        """The writer options that record a round, and that make Delta skip a second write of it."""
+        return {"txnAppId": _ROUND, "txnVersion": str(round_number)}
+
+    def batches(self, query: str) -> Iterator[pa.RecordBatch]:
+        """Run SQL over the tables and the views `entries`, `pages` and `articles`."""
+        query = with_views(query)
+        builder = QueryBuilder()
+        for name in tables_in(query):
+            builder.register(name, self.table(name))
+        return map(pa.record_batch, builder.execute(query))
+
+    def rows(self, query: str) -> Iterator[dict[str, Any]]:
+        for batch in self.batches(query):
+            yield from batch.to_pylist()
+
+
+def tables_in(query: str) -> list[str]:
+    return [name for name in SCHEMAS if re.search(rf"\b(?:FROM|JOIN) {name}\b", query)]

@@ -1,0 +1,1 @@
+"""The search index: its mapping, the bulk load, queries, and the local OpenSearch node."""

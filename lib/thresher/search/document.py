@@ -1,0 +1,43 @@
+"""What goes into the indexes."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True)
+class Document:
+    """An article. Its id in the index is `url_id(url)`."""
+
+    url: str
+    title: str | None
+    text: str
+    author: str | None = None
+    source: str | None = None
+    date: str | None = None  # YYYY-MM-DD
+    site: str = ""
+    file_type: str = "html"
+    language: str | None = None
+    categories: dict[str, str] = field(default_factory=dict)  # by facet
+    standard_numbers: list[str] = field(default_factory=list)
+    document_numbers: list[str] = field(default_factory=list)
+    copies: list[str] = field(default_factory=list)  # other URLs with the same text
+    relevance: float = 0.0  # 0 to 1
+    pagerank: float = 0.0
+    importance: float = 0.0  # P = w1·relevance + w2·(PageRank scaled to 0…1)
+    fetched_at: float = 0.0  # seconds since 1970
+    stamp: int = 0  # a signed 64-bit digest of all the above, by which changes are found
+
+
+@dataclass(frozen=True, slots=True)
+class RoundFigures:
+    """The health of one round of the crawl."""
+
+    round: int
+    finished_at: float  # seconds since 1970
+    requests: int
+    fetched: int
+    not_modified: int
+    failed: int
+    articles: int
+    on_topic: int
+    hosts: int
+    seconds: float

@@ -1,0 +1,43 @@
+"""A search as its user asked for it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+from thresher.errors import ThresherError
+
+MAX_LENGTH = 1000  # characters: a pasted paragraph fits
+MAX_LIMIT = 1000
+MAX_DEPTH = 10_000  # OpenSearch's own `index.max_result_window`
+
+
+class QueryError(ThresherError):
+    """The query is at fault, and not the index."""
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str = ""
+    limit: int = 10
+    offset: int = 0
+    order: Literal["best", "newest"] = "best"
+    site: str | None = None
+    file_type: str | None = None
+    categories: Mapping[str, str] = field(default_factory=dict)  # by facet
+    date_from: date | None = None  # both ends are included
+    date_to: date | None = None
+    explain: bool = False
+    facets: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.text) > MAX_LENGTH:
+            raise QueryError(f"the query has {len(self.text):,} characters, and the most is {MAX_LENGTH:,}")
+        if not 0 <= self.limit <= MAX_LIMIT:
+            raise QueryError(f"the limit must be from 0 to {MAX_LIMIT:,}, not {self.limit}")
+        if self.offset < 0:
+            raise QueryError(f"the offset must not be negative, as {self.offset} is")
+        if self.offset + self.limit > MAX_DEPTH:
+            raise QueryError(f"only the first {MAX_DEPTH:,} results can be paged through: narrow the search")
+        if self.order not in ("best", "newest"):
+            raise QueryError(f"the order must be best or newest, not {self.order!r}")

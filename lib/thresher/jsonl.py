@@ -1,0 +1,67 @@
+"""JSON Lines in and out, as UTF-8 whatever the locale."""
+
+import gzip
+import json
+import re
+import sys
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
+from io import TextIOBase
+from pathlib import Path
+from typing import IO, Any
+
+from thresher.errors import ThresherError
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_ESCAPED_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
+
+
+def read_rows(path: Path | str, on_bad: Callable[[str], None]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each row with its line number. `on_bad` is told of each line that is no row, and reading goes on."""
+    for number, line in read_lines(path):
+        try:
+            row = parse_row(line)
+        except ThresherError as error:
+            on_bad(f"{path} line {number}: {error}")
+        else:
+            yield number, row
+
+
+def read_lines(path: Path | str) -> Iterator[tuple[int, bytes]]:
+    """The numbered lines that are not blank, from a file, a `.gz` file, or standard input for `-`."""
+    opener: Callable[..., Any] = gzip.open if str(path).lower().endswith(".gz") else open
+    try:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as lines:
+            yield from ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
+    except (OSError, EOFError, zlib.error) as error:
+        raise ThresherError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def parse_row(line: bytes) -> dict[str, Any]:
+    """One line as an object. Half a surrogate pair, which no library downstream can encode, becomes U+FFFD."""
+    try:
+        row = json.loads(line.decode("utf-8-sig"), strict=False, parse_constant=lambda _: None)
+        if _ESCAPED_SURROGATE.search(line):
+            row = json.loads(encode_row(row))
+    except UnicodeDecodeError:
+        raise ThresherError("not UTF-8 text") from None
+    except (ValueError, RecursionError) as error:
+        raise ThresherError(f"not JSON ({getattr(error, 'msg', 'too deep or too long')})") from None
+    if not isinstance(row, dict):
+        raise ThresherError("not a JSON object: write one {…} on each line")
+    return row
+
+
+def encode_row(row: Mapping[str, Any]) -> bytes:
+    line = json.dumps(row, ensure_ascii=False) + "\n"
+    try:
+        return line.encode()
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", line).encode()
+
+
+def write_row(stream: IO[Any], row: Mapping[str, Any]) -> None:
+    """Write to a binary stream, or to the bytes beneath a text one such as `sys.stdout`."""
+    binary = stream.buffer if isinstance(stream, TextIOBase) else stream  # type: ignore[attr-defined]
+    binary.write(encode_row(row))

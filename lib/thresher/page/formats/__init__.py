@@ -1,0 +1,1 @@
+"""Reading PDF and Office files, in a process of their own."""

@@ -1,0 +1,20 @@
+"""What a file holds, and the limits on reading it."""
+
+from dataclasses import dataclass, field
+
+LONGEST_TEXT = 1_000_000  # characters; the rest is left unread
+MOST_PAGES = 1000
+MOST_UNPACKED = 256 << 20  # bytes in an Office file's parts
+MOST_MEMORY = 1 << 30  # bytes of address space for the reading process
+MOST_SECONDS = 30.0
+
+
+@dataclass
+class Document:
+    file_type: str
+    problem: str | None = None
+    title: str = ""  # as its properties state it
+    heading: str = ""  # as its first page shows it
+    author: str = ""
+    paragraphs: list[str] = field(default_factory=list)
+    tables: list[list[list[str]]] = field(default_factory=list)

@@ -6,13 +6,14 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from io import TextIOBase
 from pathlib import Path
 from typing import IO, Any
 
 from thresher.errors import ThresherError
 
+_BLANK = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 
@@ -29,11 +30,18 @@ def read_rows(path: Path | str, on_bad: Callable[[str], None]) -> Iterator[tuple
 
 
 def read_lines(path: Path | str) -> Iterator[tuple[int, bytes]]:
-    """The numbered lines that are not blank, from a file, a `.gz` file, or standard input for `-`."""
+    """The lines that are not blank, with their numbers."""
+    with open_input(path) as lines:
+        yield from ((number, line) for number, line in enumerate(lines, 1) if not _BLANK.fullmatch(line))
+
+
+@contextmanager
+def open_input(path: Path | str) -> Iterator[IO[bytes]]:
+    """A file, a `.gz` file unpacked, or standard input for `-`."""
     opener: Callable[..., Any] = gzip.open if str(path).lower().endswith(".gz") else open
     try:
-        with nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as lines:
-            yield from ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as stream:
+            yield stream
     except (OSError, EOFError, zlib.error) as error:
         raise ThresherError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
 

@@ -25,8 +25,8 @@ _CODE_TYPES = ("json", "javascript", "ecmascript", "text/css")
 _LONGEST_TITLE = 100
 # What programs and computers write into a file's properties by themselves.
 _STOCK_TITLE = re.compile(
-    r"microsoft |untitled|powerpoint|word document|(?:slide|sheet|book|document) ?\d*$|无标题|未命名|新建|幻灯片|演示文稿"
-    r"|工作簿|.*\.\w{3,4}$|[\W\d_]*$",
+    r"microsoft |untitled|powerpoint|word document|(?:slide|sheet|book|document) ?\d*$"
+    r"|无标题|未命名|新建|幻灯片|演示文稿|工作簿|.*\.\w{3,4}$|[\W\d_]*$",
     re.IGNORECASE,
 )
 _STOCK_AUTHOR = re.compile(

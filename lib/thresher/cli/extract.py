@@ -1,0 +1,39 @@
+"""`thresher extract`: saved pages and documents to JSON Lines."""
+
+import sys
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="FILE...")
+@click.option("--jsonl", is_flag=True, help="The files are JSON Lines of id, url and html.")
+@click.option("--url", default="", help="Where the pages came from, which selects a site template.")
+@click.option("--workspace", type=Path, metavar="DIR", help="Use this workspace's templates and field dictionary.")
+def extract(files: tuple[str, ...], jsonl: bool, url: str, workspace: Path | None) -> None:
+    """Extract the text and metadata of saved pages and documents.
+
+    Writes one line of JSON for each, in order. A FILE may be gzipped (.gz), or - for standard input.
+    A file or row that cannot be read is named on standard error, and the exit status is then 1.
+    """
+    from thresher.page.batch import extract_all, saved_files, saved_rows
+    from thresher.page.reader import Reader
+
+    if not files:
+        raise click.UsageError("name the files to extract, or - for standard input")
+    if workspace:
+        from thresher.workspace import Workspace
+
+        opened = Workspace.open(workspace)
+        reader = Reader.load(opened.templates_file, opened.fields_file)
+    else:
+        reader = Reader.load(None, None)
+    failed = False
+    for row, complaint in extract_all((saved_rows if jsonl else saved_files)(files, url), reader):
+        sys.stdout.buffer.write(row)
+        sys.stdout.buffer.flush()
+        if complaint:
+            failed = True
+            click.echo(f"thresher: {complaint}", err=True)
+    sys.exit(int(failed))

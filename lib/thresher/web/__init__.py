@@ -1,0 +1,1 @@
+"""URLs, robots.txt, feeds and fetching: the web as plain values, with no Spark and no HTML."""

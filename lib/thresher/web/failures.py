@@ -1,0 +1,80 @@
+"""Why a request failed, in a few words that can be counted."""
+
+import errno
+import socket
+import ssl
+from collections.abc import Iterator
+from http.client import HTTPException, IncompleteRead
+
+TIMEOUT = "timeout"
+STOPPED = "stopped"
+NOT_ALLOWED = "address not allowed"
+TOO_LARGE = "too large"
+TRUNCATED = "truncated"
+UNKNOWN_ENCODING = "unknown encoding"
+CLOSED = "connection closed"
+BAD_RESPONSE = "bad response"
+PROXY_FAILED = "proxy failed"
+
+# A certificate can be renewed and a name can come back, so neither is here.
+_PERMANENT = {NOT_ALLOWED, TOO_LARGE, UNKNOWN_ENCODING}
+
+# By OpenSSL's X509_V_ERR codes.
+_CERTIFICATE_FAULTS = {
+    9: "certificate not yet valid",
+    10: "certificate expired",
+    62: "certificate for another host",
+    64: "certificate for another host",
+}
+_OLD_TLS = {
+    "UNSUPPORTED_PROTOCOL",
+    "TLSV1_ALERT_PROTOCOL_VERSION",
+    "UNSAFE_LEGACY_RENEGOTIATION_DISABLED",
+    "DH_KEY_TOO_SMALL",
+    "WRONG_SIGNATURE_TYPE",
+}
+_RELAX = "; fetch.insecure_hosts can accept it"
+_CAUSES: tuple[tuple[type[BaseException], str], ...] = (
+    (socket.gaierror, "name not found"),
+    (TimeoutError, TIMEOUT),
+    (ConnectionRefusedError, "connection refused"),
+    (ConnectionError, CLOSED),
+    (ssl.SSLEOFError, CLOSED),
+    (ssl.SSLError, "TLS failed"),
+    (IncompleteRead, TRUNCATED),
+    (HTTPException, BAD_RESPONSE),
+)
+
+
+class FetchError(Exception):
+    def __init__(self, cause: str, detail: str) -> None:
+        super().__init__(cause, detail)
+        self.cause, self.detail = cause, detail
+
+    @property
+    def permanent(self) -> bool:
+        return self.cause in _PERMANENT
+
+
+def explain(error: BaseException) -> FetchError:
+    """Name the fault that lies under the wrappers of requests and urllib3."""
+    for inner in _chain(error):
+        if isinstance(inner, FetchError):
+            return inner
+        if isinstance(inner, ssl.SSLCertVerificationError):
+            cause = _CERTIFICATE_FAULTS.get(inner.verify_code, "certificate not trusted")
+            return FetchError(cause, inner.verify_message + _RELAX)
+        if isinstance(inner, ssl.SSLError) and getattr(inner, "reason", None) in _OLD_TLS:
+            return FetchError("TLS too old", inner.reason.lower().replace("_", " ") + _RELAX)
+        if isinstance(inner, OSError) and inner.errno in (errno.ENETUNREACH, errno.EHOSTUNREACH):
+            return FetchError("host unreachable", str(inner))
+        for kind, cause in _CAUSES:
+            if isinstance(inner, kind):
+                return FetchError(cause, str(inner)[:200])
+    return FetchError("request failed", repr(error)[:200])
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__ or error.__context__

@@ -1,0 +1,146 @@
+"""Sitemaps, sitemap indexes, RSS and Atom, read as leniently as sites write them.
+
+An XML parser gives up at the first bare `&` or stray control character, and real feeds are full of both. So tags are
+only scanned, which also means that no declared entity is ever expanded.
+"""
+
+import html
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from itertools import islice
+from typing import NamedTuple
+
+import webencodings
+
+from thresher.web.failures import FetchError
+from thresher.web.inflate import gunzip
+from thresher.web.urls import normalize, resolve
+
+# The limits of the sitemap protocol.
+MAX_BYTES = 50 * 1024 * 1024
+MAX_ENTRIES = 50_000
+_MAX_TOKENS = 60 * MAX_ENTRIES
+_HEAD = 4096
+
+_PROLOG = rb"(?:\xef\xbb\xbf|\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE\s(?!html)[^\[>]*+(?:\[.*?\]\s*)?>)*+"
+_XML_FEED = re.compile(_PROLOG + rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>/]", re.DOTALL | re.IGNORECASE)
+_TEXT_FEED = re.compile(rb"(?:\xef\xbb\xbf)?\s*+https?://[^\s<]++[ \t]*+(?:[\r\n]|\Z)", re.IGNORECASE)
+_DECLARED = re.compile(rb"""<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w-]+)""")
+_TOKEN = re.compile(
+    r"<(?P<closes>/?)(?P<tag>[\w:.-]++)(?P<attributes>[^<>]*+)>"
+    r"|<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|(?P<text>[^<]++)",
+    re.DOTALL,
+)
+_ATTRIBUTE = re.compile(r"""\s(href|rel)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_REFERENCE = re.compile(r"&#?\w{1,10};")  # with its semicolon only: `&copy=1` in a URL is a parameter
+_LOOSE_DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)\D*(?:(\d\d?):(\d\d)(?::(\d\d))?)?")
+
+_ENTRY_TAGS = {"url", "sitemap", "item", "entry"}
+_DATE_TAGS = ("lastmod", "updated", "modified", "pubdate", "date", "published", "publication_date")
+
+
+class FeedEntry(NamedTuple):
+    url: str
+    title: str
+    modified: float | None  # seconds since the epoch
+    is_feed: bool  # another sitemap, listed by an index
+
+
+def read_feed(content: bytes, url: str) -> list[FeedEntry] | None:
+    """The entries with their URLs normalised, or None if the content is not a feed of any kind."""
+    try:
+        content = gunzip(gunzip(content, MAX_BYTES), MAX_BYTES)  # a .gz file, which a server may gzip again
+    except FetchError:
+        return None
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        content = content.decode("utf-16", "replace").encode()
+    if _XML_FEED.match(content, 0, _HEAD):
+        text, charset = _decode(content)
+        entries = (_entry(kind, fields, url, charset) for kind, fields in _scan(text))
+    elif _TEXT_FEED.match(content, 0, _HEAD):
+        lines = re.finditer(r"(?im)^[ \t]*+(https?://\S++)\s*?$", _decode(content)[0].replace("\r", "\n"))
+        entries = (FeedEntry(link, "", None, False) if (link := normalize(line[1])) else None for line in lines)
+    else:
+        return None
+    return list({entry.url: entry for entry in islice(entries, MAX_ENTRIES) if entry}.values())
+
+
+def _decode(content: bytes) -> tuple[str, str]:
+    with suppress(UnicodeDecodeError):
+        return content.decode("utf-8-sig"), "utf-8"
+    declared = _DECLARED.search(content, 0, _HEAD)
+    encoding = declared and webencodings.lookup(declared[1].decode())
+    charset = encoding.codec_info.name if encoding else "gbk"
+    if charset.startswith("utf"):  # either a few broken bytes, or GBK under a template's declaration
+        text = content.decode("utf-8-sig", "replace")
+        if text.count("\ufffd") * 4 < len(text) - len(text.encode("ascii", "ignore")):
+            return text, "utf-8"
+    if charset.startswith(("utf", "gb")) or charset in ("replacement", "x-user-defined"):
+        charset = "gb18030"
+    return content.decode(charset, "replace"), charset
+
+
+def _scan(text: str) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each entry's tag, and the first text under each tag inside it. Its own text stands under the empty name."""
+    kind = prefix = name = ""
+    fields: dict[str, str] = {}
+    pieces: list[str] = []
+    for token in islice(_TOKEN.finditer(text), _MAX_TOKENS):
+        closes, tag, attributes, cdata, plain = token.groups()
+        if not tag:
+            pieces.append(cdata or _unescape(plain or ""))
+            continue
+        if value := "".join(pieces).strip():
+            fields.setdefault(name, value)
+        pieces.clear()
+        space, _, local = tag.lower().rpartition(":")
+        if not kind:
+            if local in _ENTRY_TAGS and not closes:
+                kind, prefix, name, fields = local, space, "", {}
+        elif closes and (space, local) == (prefix, kind):
+            yield kind, fields
+            kind = ""
+        else:
+            # An extension's own loc and title, such as a picture's, are not the entry's.
+            name = local if space in (prefix, "news", "dc") and not closes else "-"
+            if name == "link" and (href := _alternate(attributes)):
+                fields.setdefault("link", href)
+
+
+def _alternate(attributes: str) -> str | None:
+    """The target of an Atom link, if it leads to the entry's own page."""
+    values = {name: double or single for name, double, single in _ATTRIBUTE.findall(attributes)}
+    return _unescape(values.get("href", "")) if values.get("rel", "alternate") == "alternate" else None
+
+
+def _entry(kind: str, fields: dict[str, str], base: str, charset: str) -> FeedEntry | None:
+    # An id, or text outside any tag, is a link only if it is a whole URL.
+    spares = (fields[name] for name in ("guid", "id", "") if fields.get(name, "").startswith(("http://", "https://")))
+    href = fields.get("loc") or fields.get("link") or next(spares, None)
+    if not href or not (url := resolve(href, base, charset)):
+        return None
+    modified = next((moment for name in _DATE_TAGS if name in fields and (moment := _moment(fields[name]))), None)
+    return FeedEntry(url, " ".join(_unescape(fields.get("title", "")[:500]).split()), modified, kind == "sitemap")
+
+
+def _moment(text: str) -> float | None:
+    """A time without a zone is taken as UTC."""
+    for parse in (datetime.fromisoformat, parsedate_to_datetime, _parse_loose_date):
+        with suppress(ValueError, OverflowError):
+            moment = parse(text[:60])
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return None
+
+
+def _parse_loose_date(text: str) -> datetime:
+    if not (date := _LOOSE_DATE.match(text)):
+        raise ValueError(text)
+    year, month, day, hour, minute, second = map(int, date.groups("0"))
+    return datetime(year, month, day, hour, minute, second)
+
+
+def _unescape(text: str) -> str:
+    return _REFERENCE.sub(lambda reference: html.unescape(reference[0]), text) if "&" in text else text

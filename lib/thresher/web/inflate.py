@@ -1,0 +1,42 @@
+"""Decompression under a size limit."""
+
+import zlib
+
+from thresher.web.failures import TOO_LARGE, TRUNCATED, FetchError
+
+GZIP_MAGIC = b"\x1f\x8b"
+_GZIP, _ZLIB, _BARE = 31, 15, -15  # zlib's names for the three wrappings
+_MAX_MEMBERS = 1000
+
+
+def gunzip(content: bytes, limit: int) -> bytes:
+    """Content that is no gzip is returned as it is. Stray bytes after the stream are dropped."""
+    if not content.startswith(GZIP_MAGIC):
+        return content
+    members: list[bytes] = []
+    while content.startswith(GZIP_MAGIC + b"\x08"):
+        if len(members) == _MAX_MEMBERS:
+            raise FetchError(TOO_LARGE, f"more than {_MAX_MEMBERS} gzip streams")
+        member, content = _inflate(content, _GZIP, limit)
+        members.append(member)
+        limit -= len(member)
+    return b"".join(members)
+
+
+def undeflate(content: bytes, limit: int) -> bytes:
+    """Servers send `deflate` both with and without zlib's header."""
+    has_header = content[0] & 0x0F == 8 and int.from_bytes(content[:2]) % 31 == 0
+    return _inflate(content, _ZLIB if has_header else _BARE, limit)[0]
+
+
+def _inflate(content: bytes, wrapping: int, limit: int) -> tuple[bytes, bytes]:
+    stream = zlib.decompressobj(wrapping)
+    try:
+        inflated = stream.decompress(content, limit + 1)
+    except zlib.error as error:
+        raise FetchError("bad compression", str(error)) from None
+    if len(inflated) > limit:
+        raise FetchError(TOO_LARGE, "above fetch.max_megabytes once decompressed")
+    if not stream.eof:
+        raise FetchError(TRUNCATED, "the compressed stream ends early")
+    return inflated, stream.unused_data

@@ -10,7 +10,8 @@ _BOMS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs
 _SUPERSETS = {"gbk": "gb18030", "gb2312": "gb18030", "big5": "big5hkscs", "ascii": "utf-8"}
 _DOUBLE_BYTE = frozenset({"gb18030", "big5hkscs", "cp932", "euc_jp", "cp949"})
 _LABEL_WINDOW = 16_384
-_GUESS_WINDOW = 16_384
+_SAMPLE_SIZES = (512, 65_536)  # the start of a page nearly always settles it
+_GUESS_BYTES = 8_192
 _TOLERATED_DAMAGE = 0.02  # of the non-ASCII characters: sites cut their summaries in the middle of one
 
 _COMMENT_OR_META = re.compile(rb"""<!--.*?(?:-->|\Z)|<meta[\s/]((?:"[^"]*"?|'[^']*'?|[^>"'])*+)(>?)""", re.I | re.S)
@@ -19,6 +20,7 @@ _CHARSET = re.compile(r"""charset\s*=\s*("[^"]*"|'[^']*'|[^\s;,"']+)""", re.I)
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}encoding\s*=\s*["']([\w-]+)""")
 _ASCII = bytes(range(128))
 _HIGH_BYTE = re.compile(rb"[\x80-\xff]")
+_ASCII_MARKUP = re.compile(rb"<[\x00-\x7f]++")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]{4}")
 # These make up a quarter or more of Chinese text, and a few percent of any other bytes read as Chinese.
 _COMMON_HANZI = frozenset(
@@ -93,7 +95,7 @@ def _as_labelled(content: bytes, labels: list[str]) -> tuple[str, str] | None:
             continue
         text = content.decode(codec, "replace")
         if codec in ("gb18030", "big5hkscs"):
-            fits = _reads_as_chinese(_window(content)[:1024].decode(codec, "ignore"))
+            fits = any(_reads_as_chinese(_sample(content, size).decode(codec, "ignore")) for size in _SAMPLE_SIZES)
         else:
             fits = codec != "cp1252" or not _HIGH_RUN.search(content)
         if fits and _damage(text) < _TOLERATED_DAMAGE:
@@ -104,30 +106,30 @@ def _as_labelled(content: bytes, labels: list[str]) -> tuple[str, str] | None:
 def _as_guessed(content: bytes, labels: list[str]) -> tuple[str, str]:
     import chardet  # slow to load, and seldom needed
 
-    window = _window(content)
+    sample = _sample(content, _SAMPLE_SIZES[-1])[:_GUESS_BYTES]
     # A few words are too little to guess from: take a label, or else GB18030, if it decodes them.
-    if len(window.translate(None, _ASCII)) < 64:
-        for codec in filter(_DOUBLE_BYTE.__contains__, labels or ["gb18030"] * bool(_HIGH_RUN.search(window))):
+    if len(sample.translate(None, _ASCII)) < 64:
+        for codec in filter(_DOUBLE_BYTE.__contains__, labels or ["gb18030"] * bool(_HIGH_RUN.search(sample))):
             if "\ufffd" not in (text := content.decode(codec, "replace")):
                 return text, codec
-    guess = chardet.detect(window)["encoding"]
+    guess = chardet.detect(sample)["encoding"]
     codec = (_codec(guess) or codecs.lookup(guess).name) if guess else (labels or ["utf-8"])[0]
     return content.decode(codec, "replace"), codec
 
 
-def _window(content: bytes) -> bytes:
-    """The bytes from the first non-ASCII one on, however much script comes before it."""
+def _sample(content: bytes, size: int) -> bytes:
+    """The bytes from the first non-ASCII one on, however much script comes before it, without their markup."""
     start = 0
     while content[start : start + 256].isascii() and start < len(content):
         start += 256
     first = _HIGH_BYTE.search(content, start)
     start = first.start() if first else 0
-    return content[start : start + _GUESS_WINDOW]
+    return _ASCII_MARKUP.sub(b" ", content[start : start + size])
 
 
 def _reads_as_chinese(text: str) -> bool:
-    wide = [character for character in text if character >= "\u3400"]
-    return sum(map(_COMMON_HANZI.__contains__, wide)) > 0.17 * len(wide)
+    wide = len(text) - len(text.encode("ascii", "ignore"))
+    return sum(map(_COMMON_HANZI.__contains__, text)) > 0.14 * wide
 
 
 def _damage(text: str) -> float:

@@ -8,7 +8,7 @@ _INLINE, _TEXT, _BLOCK, _ANCHOR, _BREAK, _SPAN, _EMPHASIS, _NOTED, _SKIPPED, _PR
 _TAGS = {
     _BLOCK: "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption"
     " figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li main marquee menu nav ol p section summary table"
-    " td th tr ul",
+    " tbody td th tr ul",
     _ANCHOR: "a",
     _BREAK: "br hr",
     _SPAN: "span font",
@@ -61,7 +61,7 @@ class Layout:
     lines: list[Line] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)  # those with text, each after the boxes inside it
     anchors: list[Anchor] = field(default_factory=list)
-    emphasised: list[LexborNode] = field(default_factory=list)
+    emphasised: list[tuple[LexborNode, int]] = field(default_factory=list)
     noted: dict[str | None, list[tuple[LexborNode, int]]] = field(default_factory=dict)  # with the line each is at
 
     def nodes(self, tag: str) -> list[LexborNode]:
@@ -71,6 +71,10 @@ class Layout:
 
 def squeeze(text: str) -> str:
     return " ".join(text.split())
+
+
+def is_block(node: LexborNode) -> bool:
+    return _TREATMENTS.get(node.tag_id) in (_BLOCK, _PREFORMATTED)
 
 
 def is_hidden(style: str | None) -> bool:
@@ -143,7 +147,7 @@ def lay_out(root: LexborNode) -> Layout:  # noqa: C901 - the hot loop: a call fo
                 child = None
         elif way == _EMPHASIS:
             if child is not None and not in_link:
-                layout.emphasised.append(node)
+                layout.emphasised.append((node, len(lines)))
         elif way == _BREAK:
             if pieces:
                 end_line()

@@ -1,12 +1,88 @@
-"""One host's memory of the text that it repeats on most of its pages."""
+"""One host's memory of the text that it repeats on most of its pages, such as a disclaimer."""
 
+import re
+from collections import Counter
 from typing import Any, Self
+
+from xxhash import xxh32_intdigest
+
+from thresher.page.layout import Box, Line
+
+FORMAT = 1
+_MIN_PAGES = 5
+_MIN_SHARE = 0.6
+_WINDOW = 64  # pages, after which old counts are halved
+_MAX_LINES = 192
+_MIN_SIZE = 45  # bytes; a shorter line decides nothing
+_HEAD, _TAIL = 3, 8  # the lines at each end of a page that are remembered
+_ABOUT_THE_SITE = re.compile(
+    r"本站|本网|本平台|公众号|微信|扫码|转载|版权|声明|仅供参考|投稿|关注我们|newsletter|subscri|follow us|this (?:web)?site",
+    re.I,
+)
 
 
 class RepeatedText:
+    """Counts lines over distinct titles, so that refetches, print copies and the parts of an article count once."""
+
+    def __init__(self) -> None:
+        self._pages = 0
+        self._titles: list[int] = []
+        self._counts: Counter[int] = Counter()
+
     def to_data(self) -> dict[str, Any]:
-        return {"format": 1}
+        # A line that was seen once is nearly always an article's own; only the latest of those are worth keeping.
+        counts = [[key, count] for key, count in self._counts.items() if count > 1]
+        counts += [[key, count] for key, count in self._counts.items() if count == 1][-2 * (_HEAD + _TAIL) :]
+        return {"format": FORMAT, "pages": self._pages, "titles": list(self._titles), "counts": counts}
 
     @classmethod
     def from_data(cls, data: Any) -> Self:
-        return cls()
+        """Data of another format gives an empty memory, which a few pages fill again."""
+        memory = cls()
+        if isinstance(data, dict) and data.get("format") == FORMAT:
+            memory._pages, memory._titles = data["pages"], list(data["titles"])
+            memory._counts = Counter(dict(data["counts"]))
+        return memory
+
+    def observe(self, title: str, lines: list[Line]) -> set[int]:
+        """Learn from a page, and return the numbers of its lines that are the host's and not the page's own."""
+        keys = {
+            at: xxh32_intdigest(line.text.encode())
+            for at, line in enumerate(lines)
+            if line.size - line.linked >= _MIN_SIZE
+        }
+        if keys and (title_key := xxh32_intdigest(title.encode())) not in self._titles:
+            ordered = list(keys.values())
+            self._learn(title_key, {*ordered[:_HEAD], *ordered[-_TAIL:]})
+        enough = max(_MIN_PAGES, _MIN_SHARE * self._pages)
+        repeated = {at for at, key in keys.items() if self._counts.get(key, 0) >= enough}
+        if not repeated:
+            return repeated
+        # Form letters share paragraphs too, but among their own: a line set like the page's own ones is content.
+        own = {_setting(lines[at]) for at in keys if at not in repeated}
+        if not own:
+            return {at for at in repeated if _ABOUT_THE_SITE.search(lines[at].text)}
+        return {at for at in repeated if _ABOUT_THE_SITE.search(lines[at].text) or _stands_apart(lines[at], own)}
+
+    def _learn(self, title_key: int, keys: set[int]) -> None:
+        self._pages += 1
+        self._titles = [*self._titles[1 - _WINDOW // 2 :], title_key]
+        self._counts.update(sorted(keys))
+        if self._pages >= _WINDOW:
+            self._pages //= 2
+            self._counts = Counter({key: count // 2 for key, count in self._counts.items() if count > 1})
+        elif len(self._counts) > _MAX_LINES:
+            self._counts = Counter(dict(self._counts.most_common(_MAX_LINES // 2)))
+
+
+def _setting(line: Line) -> Box | None:
+    """The box whose paragraph this line is."""
+    box = line.box
+    is_paragraph = box.end - box.start == 1 and (box.node.tag == "p" or not box.node.attributes)
+    return box.parent if is_paragraph else box
+
+
+def _stands_apart(line: Line, own: set[Box | None]) -> bool:
+    """A lone line in a box of its own; several shared paragraphs together are a form letter's."""
+    setting = _setting(line)
+    return setting not in own and setting is not None and setting.end - setting.start == 1

@@ -1,0 +1,73 @@
+"""Telling what surrounds an article from the article: by the names of its boxes, and by its stock phrases."""
+
+import re
+from functools import lru_cache
+
+from thresher.page.layout import Box, is_hidden
+
+_TAGS = frozenset({"aside", "dialog", "footer", "nav", "menu", "figcaption"})
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_NAMES = re.compile(
+    r"\b(?:ads?|advert\w*|sponsor\w*|promo\w*|banner|nav\w*|menus?|(?:bread)?crumbs?|foot|\w*footer\w*|copyright"
+    r"|side(?:bar)?|aside|rail|widget|relat\w+|recomm\w+|recirc\w*|popular|trending|hot|rank\w*|xgyd|tuijian"
+    r"|shar(?:e\w*|ing)|bdshare\w*|social|toolbar|tools?|actions?|pag(?:er|ination)|tags|toc|editsection"
+    r"|modal|pop(?:up|over)?|dialog|tooltip|overlay|login|signup|subscri\w+|newsletter|cookies?|consent|gdpr"
+    r"|qrcode|ewm|erweima|disclaimer|statement|shengming|banquan|byline|author|bio|meta|signature|sig"
+    r"|caption|credit|player|sr only|screen reader|visually ?hidden|noprint)\b"
+)
+_COMMENTS = re.compile(r"\b(?:comments?|comment(?:list|box|s\w+)|cmts?|pinglun|disqus|respond|feedback)\b")
+# Names that describe the page's state or subject, as `has-sidebar` and `tag-social-media` do.
+_INCIDENTAL = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|js-has)[-_]\S+|\S*[:\[]\S*")
+
+_LEGAL = re.compile(
+    r"版权所有|版權所有|免责声明|免責聲明|版权声明|特别声明|法律声明|ICP[备证備]|公网安备|网站标识码|违法和不良信息"
+    r"|未经.{0,20}(?:授权|许可|允许|同意).{0,12}(?:转载|复制|镜像)|(?:不得|禁止|谢绝|严禁)转载|转载请(?:注明|联系)"
+    r"|不代表.{0,12}(?:观点|立场)|如(?:有|涉及?).{0,8}(?:侵权|版权)|凡本(?:网|站)|本(?:网|站)(?:不承担|转载|不对|对此)"
+    r"|版权(?:均)?(?:归|属)原?作者|All [Rr]ights [Rr]eserved|ALL RIGHTS RESERVED|Copyright ?(?:©|\(c\)|\d{4})|© ?\d{4}"
+)
+_STOCK_OPENING = re.compile(
+    r"[\W_]{0,3}(?:(?:上|下|前|后)一(?:篇|条|页|则)|(?:您|你)?(?:当前|现在|所在)的?(?:所在)?位置|分享(?:到|至|本文)|打印本页"
+    r"|关闭(?:窗口|本页)|返回(?:顶部|首页|列表|搜狐)|字(?:号|体)(?:大小)?\s*[:：【\[]|扫一扫|扫描二维码|长按.{0,6}二维码"
+    r"|点击(?:进入|查看|上方|下方|蓝字)|(?:本文)?(?:标签|关键[词字])\s*[:：]\s*$|(?:声明|风险提示)\s*[:：】]"
+    r"|您的浏览器|(?:advertisement|share (?:this|on)|sign up for|subscribe to|follow us|read (?:more|also|next)\s*:"
+    r"|related(?: \w+)?\s*:|see also:|click here|your browser|loading\W*$))",
+    re.I,
+)
+_AFTERWORD = re.compile(
+    r"[\W_]{0,3}(?:(?:相关|推荐|延伸|热门|精彩|更多|猜你|为您|往期|最新|热点|网友|全部|发表|我要|热|相關)"
+    r"(?:阅读|新闻|文章|链接|推荐|报道|资讯|内容|喜欢|回顾|评论|排行|稿件|专题|閱讀|新聞)|评论|友情链接"
+    r"|related(?: \w+)?|more (?:from|on|stories).{0,30}|you (?:may|might) also like|recommended.{0,10}|read (?:more|next)"
+    r"|(?:\d+ )?(?:comments?|responses?)|leave a (?:reply|comment))[\W\d_]{0,8}$",
+    re.I,
+)
+_MAX_NOTICE = 600
+
+
+def box_role(box: Box) -> str:
+    """`furniture`, `comments`, or nothing."""
+    node = box.node
+    given = node.attributes
+    if node.tag in _TAGS or "hidden" in given or is_hidden(given.get("style")):
+        return "furniture"
+    return _role_by_name(given.get("class") or "") or _role_by_name(given.get("id") or "") if given else ""
+
+
+@lru_cache(maxsize=4096)
+def _role_by_name(name: str) -> str:
+    words = " ".join(_WORD.findall(_INCIDENTAL.sub("", name[:300]))).lower()
+    return "comments" if _COMMENTS.search(words) else "furniture" if _NAMES.search(words) else ""
+
+
+def is_boilerplate(text: str) -> bool:
+    """A legal notice, or one of the site's controls. A paragraph that discusses copyright is neither."""
+    if _STOCK_OPENING.match(text):
+        return len(text) < 200 or "声明" in text[:6]
+    first = _LEGAL.search(text) if len(text) < _MAX_NOTICE else None
+    if first is None:
+        return False
+    return first.start() < 4 or len(text) < 60 or _LEGAL.search(text, first.end()) is not None
+
+
+def opens_afterword(text: str) -> bool:
+    """A heading, such as 相关阅读, after which the article is over."""
+    return _AFTERWORD.match(text) is not None

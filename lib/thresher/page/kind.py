@@ -1,0 +1,121 @@
+"""What sort of page this is: an article, a list, or a wall, a shell or an error page."""
+
+import re
+
+from thresher.page.body import Body, is_link_line, is_prose
+from thresher.page.byline import is_byline
+from thresher.page.head import Head
+from thresher.page.layout import Layout
+from thresher.page.model import Kind, Page
+
+# Sizes are in UTF-8 bytes: three to a Chinese character.
+_BARE_PAGE = 300
+_NOTICE = 20
+_SHORT_TEXT = 600
+_LONG_TEXT = 1500
+_HEADLINE_LINK = 21
+_MAX_SUMMARY = 900
+
+_HOME = re.compile(r"https?://[^/?#]+/?(?:(?:index|default|home|main)\.\w+)?(?:#.*)?", re.I)
+_MISSING = re.compile(
+    r"(?<![\w.-])404(?![\d.-]|[^\W错錯页頁]|\s?[元室号])|(?:页面|网页|頁面|網頁|文章|内容|信息|资源|文件|稿件|帖子|主题|栏目|地址)"
+    r".{0,12}(?:不存在|未找到|没有?找到|找不到|[已被]删除|已失效|已下线|走丢|丢失|不见了)|(?:找不到|未找到|没有找到|无法找到).{0,10}"
+    r"(?:页|頁|文章|内容|信息|资源|文件)|\bnot (?:be )?found\b|(?:page|article) (?:does ?n.t|does not|no longer) exists?",
+    re.I,
+)
+_REFUSAL = re.compile(
+    r"暂无(?:相关|任何)?(?:内容|数据|信息|记录|文章|新闻|资料)|没有(?:相关|任何)(?:内容|数据|信息|记录)|建设中|敬请期待|[请請](?:先|您)?登[录陆錄]"
+    r"|(?:系统|服务器|参数)(?:内部)?(?:错误|繁忙|异常)|出错[了啦]|无权(?:限)?访问|没有权限|访问被拒绝|禁止访问|正在跳转"
+    r"|\b(?:forbidden|access denied|server error|bad gateway|service (?:temporarily )?unavailable|please (?:log|sign) ?in"
+    r"|no (?:results|posts))\b",
+    re.I,
+)
+_CHALLENGE_TEXT = re.compile(
+    r"(?:安全|人机|滑动|访问|身份)验证|(?:输入|填写)(?:下方|图中|图片中)?的?验证码.{0,6}(?:继续|访问)|拖动.{0,4}滑块|访问(?:过于|太)频繁"
+    r"|浏览器安全检查|异常(?:访问|流量)|just a moment|checking your browser|attention required"
+    r"|(?:verify|confirm) (?:that )?you(?: a|.)re (?:a )?human|are you a robot|unusual traffic",
+    re.I,
+)
+_CHALLENGE_CODE = re.compile(r"__jsl_clearance|acw_sc__v2|\$_ts\b|_cf_chl|cf-chl|yunsuo_|wzws|var arg1=")
+_RELOAD = re.compile(r"location(?:\.href)?\s*=|location\.(?:reload|replace)")
+
+
+def is_bare(layout: Layout) -> bool:
+    return len(layout.lines) < 12 and sum(line.size for line in layout.lines) < _BARE_PAGE
+
+
+def is_challenge(layout: Layout, head: Head) -> bool:
+    lines = layout.lines
+    if len(lines) > 20 or sum(line.size for line in lines) > _SHORT_TEXT or _asks_for_password(layout):
+        return False
+    if _CHALLENGE_TEXT.search(" ".join([head.title, *(line.text for line in lines)])):
+        return True
+    sets_cookie = any("document.cookie" in code and _RELOAD.search(code) for code in head.scripts)
+    return is_bare(layout) and (sets_cookie or any(map(_CHALLENGE_CODE.search, head.scripts)))
+
+
+def is_shell(layout: Layout, page: Page) -> bool:
+    """It has scripts, and neither text nor anywhere to go."""
+    leads_on = any(link.role in ("redirect", "frame") for link in page.links) or len(page.links) > 3
+    return "script" in layout.noted and is_bare(layout) and page.kind != "article" and not leads_on
+
+
+def says_missing(layout: Layout, page: Page, is_dated: bool) -> bool:
+    if len(page.text.encode()) > _SHORT_TEXT or is_dated:
+        return False
+    own_words = [line.text for line in layout.lines if not line.linked and line.size < 150]
+    return any(map(_MISSING.search, [page.title or "", page.text[:100], *own_words[:40]]))
+
+
+def page_kind(layout: Layout, page: Page, body: Body, url: str, has_headline: bool, is_dated: bool) -> Kind:
+    """`is_dated` says that the page shows a date with its headline, as articles do and other pages seldom do."""
+    headline_links = sum(line.linked >= _HEADLINE_LINK for line in layout.lines)
+    otherwise: Kind = "list" if headline_links >= 3 or len(layout.anchors) >= 10 else "other"
+    size = len(page.text.encode())
+    if size < _SHORT_TEXT and not is_dated and (_asks_for_password(layout) or _REFUSAL.search(page.text)):
+        return "other"
+    if _holds_summaries(layout, body, is_dated):
+        return "list"
+    if _HOME.fullmatch(url) and not is_dated:
+        linked = sum(line.linked for line in layout.lines)
+        return "article" if size > max(_LONG_TEXT, 3 * linked) or (size > _NOTICE and not linked) else otherwise
+    if is_dated or sum(record.kind == "company" for record in page.records) > 0:
+        return "article" if size >= _NOTICE or page.attachments else otherwise
+    prose = sum(line.size for at in body.lines if is_prose(line := layout.lines[at]))
+    if prose >= _SHORT_TEXT or (has_headline and size >= _LONG_TEXT):
+        return "article"
+    if _introduces_a_list(layout, body):
+        return "list"
+    return "article" if prose >= (2 * _NOTICE if has_headline or headline_links < 3 else _BARE_PAGE) else otherwise
+
+
+def _asks_for_password(layout: Layout) -> bool:
+    """On a page with little else: portals have a login box in their top bar."""
+    inputs = layout.nodes("input") if len(layout.lines) < 60 else []
+    return any(node.attrs.get("type") == "password" for node in inputs)
+
+
+def _holds_summaries(layout: Layout, body: Body, is_dated: bool) -> bool:
+    """Whether the text is one or more of a run of teasers: a linked headline each, with a few lines under it."""
+    lines = layout.lines
+    if not body.lines or sum(lines[at].size for at in body.lines if lines[at].size > _MAX_SUMMARY) > 2 * _MAX_SUMMARY:
+        return False
+    kept = set(body.lines)
+    runs: dict[tuple[str | None, ...], list[int]] = {}  # by the look of the headline: the text's bytes under each
+    for at in range(max(body.lines[0] - 30, 0), min(body.lines[-1] + 30, len(lines) - 1)):
+        line = lines[at]
+        if line.linked < 12 or is_link_line(lines[at + 1]) or not is_link_line(line) or is_byline(line.text[:12]):
+            continue
+        end = next((to for to in range(at + 1, min(at + 7, len(lines))) if is_link_line(lines[to])), at + 3)
+        if 45 <= sum(under.size for under in lines[at + 1 : end]) <= _MAX_SUMMARY:
+            look = (line.box.node.tag, line.box.node.attrs.get("class"))
+            runs.setdefault(look, []).append(sum(lines[under].size for under in range(at + 1, end) if under in kept))
+    size = sum(lines[at].size for at in kept)
+    return any(len(run) >= (4 if is_dated else 2) and sum(run) > 0.6 * size for run in runs.values())
+
+
+def _introduces_a_list(layout: Layout, body: Body) -> bool:
+    """A section's few words about itself, straight before its headlines."""
+    after = layout.lines[body.lines[-1] + 1 : body.lines[-1] + 9] if body.lines else []
+    listed = [line.linked >= _HEADLINE_LINK for line in after]
+    return any(listed[:1]) and sum(listed) >= 4

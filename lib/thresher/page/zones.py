@@ -1,0 +1,32 @@
+"""A page's words by where they stand: the seven classes that terms are weighted by."""
+
+from thresher.page.head import Head
+from thresher.page.layout import HEADINGS, Layout
+from thresher.page.model import Page, Zone
+
+_MAX_HEADING = 200
+
+
+def find_zones(layout: Layout, head: Head, page: Page, body: list[int]) -> dict[Zone, str]:
+    """Each line is in one zone. Emphasised words of the main text are in that and in `emphasis` as well."""
+    pieces: dict[Zone, list[str]] = {
+        "title": [page.title or ""],
+        "headline": [head.first("keywords"), head.first("description")],
+        "heading": [],
+        "emphasis": [],
+        "text": [],
+        "anchor": [],
+        "rest": [],
+    }
+    in_body = set(body)
+    anchor = pieces["anchor"]
+    for at, line in enumerate(layout.lines):
+        if line.linked * 2 > line.size and at not in in_body:
+            anchor.append(line.text)
+        elif line.size < _MAX_HEADING and (tag := line.box.node.tag) in HEADINGS:
+            pieces["headline" if tag == "h1" else "heading"].append(line.text)
+        else:
+            pieces["text" if at in in_body else "rest"].append(line.text)
+    if body:
+        pieces["emphasis"] = [node.text().strip() for node, at in layout.emphasised if at in in_body]
+    return {zone: text for zone, texts in pieces.items() if (text := "\n".join(filter(None, texts)))}

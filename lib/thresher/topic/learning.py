@@ -1,0 +1,123 @@
+"""What the `learned` model learns: the topic's wider vocabulary from the crawl, and corrections from the editor."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from thresher.topic.terms import Floats
+from thresher.topic.vectors import Vectors, sigmoid
+
+# In log-odds. A page without keywords stands at -4.5 and pays the caution too, so its other words alone cannot
+# put it on topic: that is why the model cannot drift.
+MAX_CONTEXT = 5.0
+_BENEFIT_OF_DOUBT = 1.0  # while learning; keywords miss more pages than they wrongly pass
+_CAUTION = 0.7  # while judging, as the context then finds the pages that the keywords miss
+
+_ROUNDS = 3
+_EXAMPLE_WEIGHT = 5.0  # pages that one example counts for
+_USUAL_PAGES = 10.0  # pages of general language in each class, so that a class with no pages is general language
+_HALF_TRUSTED = 5.0  # pages in a class at which what was learned counts half
+_MIN_SHARE = 2e-4  # a term that takes up less of its class says little
+_MIN_HINT_SHARE = 2e-5  # a headline has so few words that the rare ones must speak too
+
+_ACCEPTED, _REJECTED = 3.0, -7.0  # the log-odds that an example is moved to; accepting is the riskier way
+_CORRECTION_WEIGHT, _PAGE_WEIGHT, _RIDGE = 100.0, 0.1, 0.2
+
+
+class Context(NamedTuple):
+    evidence: Floats  # a page's log-odds gain the mean of this over its terms, up to MAX_CONTEXT
+    hints: Floats  # a headline's log-odds are the sum of this over its words
+    caution: float
+
+
+def learn_context(vectors: Vectors, usual: Floats, keyword_odds: Floats, labels: Floats) -> Context:
+    """Naive Bayes by expectation maximisation, with the keywords' verdict as a fixed second witness.
+
+    The last rows are examples, with `labels` of 1 or 0. Each page is scored with its own words taken out of the
+    counts, so that it cannot confirm itself, and the scores count as far as they really part the two classes.
+    """
+    pages = vectors.height - len(labels)
+    weights = np.r_[np.ones(pages), np.full(len(labels), _EXAMPLE_WEIGHT)]
+    context = np.zeros(vectors.height)
+    for _ in range(_ROUNDS):
+        belief = np.r_[_beliefs((keyword_odds + context)[:pages] + _BENEFIT_OF_DOUBT), labels]
+        on, off = _Class(vectors, usual, weights * belief), _Class(vectors, usual, weights * (1 - belief))
+        scores = vectors.row_sums(vectors.shares * np.log(on.without_own_page() / off.without_own_page()))
+        (on_mean, on_variance), (off_mean, off_variance) = on.moments(scores), off.moments(scores)
+        trust = on.trust * off.trust
+        slope = trust * max(on_mean - off_mean, 0) / ((on_variance + off_variance) / 2 + 0.01)  # Fisher's discriminant
+        middle = (on_mean + off_mean) / 2
+        context = np.clip(slope * (scores - middle), -MAX_CONTEXT, MAX_CONTEXT)
+    evidence = slope * (np.log(on.shares(_MIN_SHARE) / off.shares(_MIN_SHARE)) - middle)
+    hints = trust * np.log(on.shares(_MIN_HINT_SHARE) / off.shares(_MIN_HINT_SHARE))
+    return Context(evidence, hints, _CAUTION * trust)
+
+
+def learn_corrections(vectors: Vectors, odds: Floats, labels: Floats) -> Floats:
+    """Term weights that bring each example to its label, and with it the pages of its kind.
+
+    A logistic regression on top of the present `odds`, in which every other page asks lightly to stay as it is.
+    """
+    # Only training with examples needs SciPy, so executors never load it.
+    from scipy.optimize import minimize
+    from scipy.sparse import csr_array
+
+    pages = vectors.height - len(labels)
+    wanted = np.where(labels, np.maximum(odds[pages:], _ACCEPTED), np.minimum(odds[pages:], _REJECTED))
+    targets = sigmoid(np.r_[odds[:pages], wanted])
+    weights = np.r_[np.full(pages, _PAGE_WEIGHT), np.full(len(labels), _CORRECTION_WEIGHT)]
+    # A term that only the example has would correct that page and no other, so such terms are made costly.
+    spread = np.bincount(vectors.columns, minlength=vectors.width)
+    reach = spread / (spread + vectors.height / 150)
+    used = np.unique(vectors.columns[vectors.rows >= pages])
+    cells = (vectors.values * reach[vectors.columns], (vectors.rows, vectors.columns))
+    matrix = csr_array(cells, shape=(vectors.height, vectors.width))[:, used]
+
+    def loss(change: Floats) -> tuple[float, Floats]:
+        moved = odds + matrix @ change
+        value = weights @ (np.logaddexp(0, moved) - targets * moved) + _RIDGE * (change @ change) / 2
+        return float(value), (weights * (sigmoid(moved) - targets)) @ matrix + _RIDGE * change
+
+    corrections = np.zeros(vectors.width)
+    corrections[used] = minimize(loss, corrections[used], jac=True, method="L-BFGS-B", options={"maxiter": 30}).x
+    return corrections * reach
+
+
+def _beliefs(odds: Floats) -> Floats:
+    """How likely each page is on topic, given the share on topic that the sample as a whole suggests.
+
+    Where nearly all are, a page without keywords is no sure negative; where nearly none is, a stray keyword is
+    no sure positive.
+    """
+    share = 0.5
+    for _ in range(30):
+        beliefs = sigmoid(odds + np.log(share / (1 - share)))
+        share = (beliefs.sum() + 0.5) / (len(odds) + 1)
+    return beliefs
+
+
+class _Class:
+    """The terms of the pages on one side of the verdict; each page belongs to it by some weight."""
+
+    def __init__(self, vectors: Vectors, usual: Floats, membership: Floats) -> None:
+        self._vectors, self._usual, self._membership = vectors, usual, membership + 1e-9
+        self._own = self._membership[vectors.rows] * vectors.shares
+        self._totals = vectors.column_sums(self._own) + _USUAL_PAGES * usual
+        self._size = float(self._membership.sum())
+        self.trust = self._size / (self._size + _HALF_TRUSTED)
+
+    def shares(self, floor: float) -> Floats:
+        return self._totals / (self._size + _USUAL_PAGES) + self._floors(floor)
+
+    def without_own_page(self) -> Floats:
+        """For each cell of the matrix, its term's share of the class's other pages."""
+        rows, columns = self._vectors.rows, self._vectors.columns
+        others = self._size + _USUAL_PAGES - self._membership
+        return (self._totals[columns] - self._own) / others[rows] + self._floors(_MIN_SHARE)[columns]
+
+    def moments(self, scores: Floats) -> tuple[float, float]:
+        mean = float(np.average(scores, weights=self._membership))
+        return mean, float(np.average((scores - mean) ** 2, weights=self._membership))
+
+    def _floors(self, floor: float) -> Floats:
+        return floor + 0.3 * self._usual

@@ -1,0 +1,166 @@
+"""Is a page on the topic? Three models behind one interface."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from thresher.topic.learning import MAX_CONTEXT, learn_context, learn_corrections
+from thresher.topic.storage import pack, unpack
+from thresher.topic.terms import Analyzer, Cached, Floats, Memo, Terms, term_id
+from thresher.topic.vectors import MAX_TRAINING_TERMS, Vectors, Vocabulary, sigmoid, thinning
+
+FORMAT = 1
+THRESHOLDS = {"keywords": 0.1, "cosine": 0.035, "learned": 0.5}
+_TEMPERATURE = 1.5  # softens log-odds into a confidence, so that good pages still differ for ranking
+_KEYWORD_HINT = 2.5  # log-odds that the weightiest keyword gives a headline
+_EXPLAINED_TERMS = 12
+
+
+class Verdict(NamedTuple):
+    score: float  # on the model's own scale, which `topic.threshold` shares
+    relevant: bool
+    confidence: float  # 0 to 1, and 0.5 at the model's own threshold
+
+
+@dataclass(eq=False)
+class Judge(Cached):
+    """A trained model. Its arrays have an entry for each place in the vocabulary."""
+
+    model: str
+    threshold: float
+    vocabulary: Vocabulary
+    keywords: Floats  # of unit length
+    hints: Floats
+    evidence: Floats
+    corrections: Floats
+    caution: float = 0.0
+
+    def judge(self, terms: Terms) -> Verdict:
+        return self.judge_many([terms])[0]
+
+    def judge_many(self, documents: Sequence[Terms]) -> list[Verdict]:
+        if not documents:
+            return []
+        vectors = Vectors(documents, self.vocabulary)
+        match = self.match(vectors)
+        confidences = sigmoid(self.odds(vectors, match) / _TEMPERATURE)
+        scores = confidences if self.model == "learned" else match
+        pairs = zip(scores.tolist(), confidences.tolist(), strict=True)
+        return [Verdict(score, score >= self.threshold, confidence) for score, confidence in pairs]
+
+    def score_words(self, words: list[str]) -> float:
+        """How much a short text, as `Analyzer.words` gives it, looks on topic: 0 to 1, and 0.5 if it says nothing."""
+        odds = sum(map(self._hint_of.__getitem__, words)) / max(len(words), 1) ** 0.25  # neighbours repeat each other
+        return 0.5 + 0.5 * math.tanh(odds / 2)
+
+    def explain(self, analyzer: Analyzer, zones: Mapping[Any, str]) -> list[tuple[str, float]]:
+        """The terms that moved the verdict most, the strongest first, in log-odds: above 0 is towards the topic."""
+        terms = analyzer.terms(zones)
+        vectors = Vectors([terms], self.vocabulary)
+        match = self.match(vectors)
+        no_match = self.keyword_odds(np.zeros(1))
+        by_keywords = vectors.values * self.keywords[vectors.columns]
+        by_context = vectors.shares * self.evidence[vectors.columns]
+        pushes = (
+            by_keywords * (self.keyword_odds(match) - no_match) / (by_keywords.sum() or 1)
+            + by_context * MAX_CONTEXT / max(abs(by_context.sum()), MAX_CONTEXT)
+            + vectors.values * self.corrections[vectors.columns]
+        )
+        if self.odds(vectors, match)[0] < 0:  # then the words that fill the page in the keywords' stead are to blame
+            pushes += no_match * vectors.shares * (by_keywords == 0)
+        names = analyzer.names(zones)
+        strongest = np.argsort(-np.abs(pushes), kind="stable")[:_EXPLAINED_TERMS]
+        return [(names[terms.ids[at]], push) for at in strongest if (push := round(float(pushes[at]), 3))]
+
+    def match(self, vectors: Vectors) -> Floats:
+        """The cosine between each document and the keywords."""
+        weights = self.keywords[vectors.columns]
+        if self.model != "keywords":
+            return vectors.row_sums(vectors.values * weights)
+        # The classic divides each count by the highest, which a cosine cancels.
+        found = vectors.counts * weights
+        return vectors.row_sums(found * weights) / np.sqrt(vectors.row_sums(found * found)).clip(1e-30)
+
+    def keyword_odds(self, match: Floats) -> Floats:
+        """Log-odds by the keywords alone: -4.5 with no match, 0 at the threshold, 4.5 at 5.5 times the threshold."""
+        threshold = THRESHOLDS["keywords" if self.model == "keywords" else "cosine"]
+        return 3 * np.log((3.5 / threshold * match + 1) / 4.5)
+
+    def odds(self, vectors: Vectors, match: Floats) -> Floats:
+        context = vectors.row_sums(vectors.shares * self.evidence[vectors.columns])
+        corrections = vectors.row_sums(vectors.values * self.corrections[vectors.columns])
+        return self.keyword_odds(match) + context.clip(-MAX_CONTEXT, MAX_CONTEXT) + corrections - self.caution
+
+    @cached_property
+    def digest(self) -> str:
+        return xxh3_64_hexdigest(self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        fields = self.__getstate__()
+        return pack("judge", FORMAT, fields.pop("vocabulary")._asdict() | fields)
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> Self:
+        fields = {
+            name: array if array.ndim else array.item() for name, array in unpack("judge", FORMAT, stored).items()
+        }
+        return cls(vocabulary=Vocabulary(fields.pop("ids"), fields.pop("idf")), **fields)
+
+    @cached_property
+    def _hint_of(self) -> Memo[float]:
+        by_id = {
+            key: hint for key, hint in zip(self.vocabulary.ids.tolist(), self.hints.tolist(), strict=False) if hint
+        }
+        return Memo(lambda word: by_id.get(term_id(word), 0.0))
+
+
+def train_judge(
+    model: str,
+    threshold: float | None,
+    keywords: Mapping[str, float],
+    analyzer: Analyzer,
+    pages: Sequence[Terms] = (),
+    examples: Sequence[tuple[Terms, bool]] = (),
+) -> Judge:
+    """A judge for the keywords. Only `learned` reads the sample of crawled `pages` and the labelled `examples`."""
+    if model != "learned":
+        pages, examples = (), ()
+    pages = [page for page in pages if len(page.ids)]
+    examples = [example for example in examples if len(example[0].ids)]
+    examples = examples[thinning([terms for terms, _ in examples], MAX_TRAINING_TERMS // 3)]
+    documents = [*pages[thinning(pages)], *(terms for terms, _ in examples)]
+    query = analyzer.keyword_terms(keywords)
+    vocabulary = Vocabulary.of([query, *documents])
+
+    weights, nothing = np.zeros((2, len(vocabulary.idf)))
+    weights[vocabulary.places(query.ids)] = query.weights / query.weights.max()
+    threshold = THRESHOLDS[model] if threshold is None else float(threshold)
+    unit = weights / np.linalg.norm(weights)
+    judge = Judge(model, threshold, vocabulary, unit, _KEYWORD_HINT * weights, nothing, nothing)
+    if documents:
+        judge = _learn(judge, Vectors(documents, vocabulary), np.array([label for _, label in examples], float))
+    return _compact(judge)
+
+
+def _learn(judge: Judge, vectors: Vectors, labels: Floats) -> Judge:
+    match = judge.match(vectors)
+    context = learn_context(vectors, judge.vocabulary.usual_shares(), judge.keyword_odds(match), labels)
+    judge = replace(judge, evidence=context.evidence, hints=judge.hints + context.hints, caution=context.caution)
+    if not len(labels):
+        return judge
+    return replace(judge, corrections=learn_corrections(vectors, judge.odds(vectors, match), labels))
+
+
+def _compact(judge: Judge) -> Judge:
+    """Without the terms that say next to nothing, which are most of them."""
+    telling = (judge.keywords > 0) | (np.abs(judge.hints) > 0.1) | (np.abs(judge.corrections) > 0.01)
+    vocabulary, places = judge.vocabulary.keeping(telling)
+    keywords, hints, evidence, corrections = (
+        array[places].astype(np.float32) for array in (judge.keywords, judge.hints, judge.evidence, judge.corrections)
+    )
+    return Judge(judge.model, judge.threshold, vocabulary, keywords, hints, evidence, corrections, judge.caution)

@@ -1,0 +1,184 @@
+"""A document as weighted terms: what is stored with every page, and all that the models see of it."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_hexdigest, xxh32_intdigest
+
+from thresher.errors import ThresherError
+from thresher.files import numbered_lines, read_text
+from thresher.shipped import CONF
+from thresher.topic.keywords import read_keywords
+from thresher.topic.segmenter import Segmenter, fold, read_dictionary
+
+Ids = NDArray[np.uint32]
+Floats = NDArray[np.floating[Any]]
+V = TypeVar("V")
+
+FORMAT = 1  # of stored terms; raise it when the same page would give other terms
+ZONE_WEIGHTS = {"title": 1.2, "headline": 1.0, "heading": 0.9, "emphasis": 0.8, "text": 0.6, "anchor": 0.4, "rest": 0.2}
+MAX_TEXT = 20_000  # characters of main text; a longer document's subject is plain by then
+_MAX_ZONE = 1_000  # characters of any other zone
+# Menus and sidebars speak of the site and not the article, so beside a main text only this share of its length is read.
+_SURROUNDINGS = {"anchor": 0.08, "rest": 0.04}
+_PART_WEIGHT = 0.25
+_WORD = re.compile(r"[^\W\d_]{2,}|[a-z][a-z0-9+#&._-]{1,29}")
+_JOINER = re.compile(r"[._&-]")
+_PLURAL = re.compile(r"(?<=[a-z]{2})ies$|(?<=ss|sh|ch)es$|(?<=x)es$|(?<=[a-z]{2}[^siu])s$")
+
+
+def term_id(term: str) -> int:
+    return xxh32_intdigest(term.encode())
+
+
+class Terms(NamedTuple):
+    """Hashed terms in ascending order. A weight is a count in which one mention in the main text is 1."""
+
+    ids: Ids
+    weights: Floats
+
+    def to_bytes(self) -> bytes:
+        return FORMAT.to_bytes(4, "little") + self.ids.astype("<u4").tobytes() + self.weights.astype("<f2").tobytes()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> Self:
+        if (version := int.from_bytes(stored[:4], "little")) != FORMAT:
+            raise ThresherError(f"a page's terms have format {version}, and this Thresher reads format {FORMAT}")
+        count = (len(stored) - 4) // 6
+        return cls(np.frombuffer(stored, "<u4", count, 4), np.frombuffer(stored, "<f2", count, 4 + 4 * count))
+
+
+class Memo(dict[str, V]):
+    """A bounded cache by word. A hit is a plain look-up, which is several times cheaper than `lru_cache`."""
+
+    def __init__(self, compute: Callable[[str], V]) -> None:
+        self._compute = compute
+
+    def __missing__(self, word: str) -> V:
+        if len(self) >= 100_000:
+            self.clear()
+        self[word] = value = self._compute(word)
+        return value
+
+
+class Cached:
+    """An object whose cached properties stay behind when it is pickled."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        kind = type(self)
+        return {k: v for k, v in vars(self).items() if not isinstance(getattr(kind, k, None), cached_property)}
+
+
+class Analyzer(Cached):
+    """Turns text into terms: folded words without stop words, and the shorter words within long ones."""
+
+    def __init__(self, keywords: Iterable[str] = (), dictionary: Iterable[str] = ()) -> None:
+        folded = sorted({fold(keyword) for keyword in keywords})
+        self.segmenter = Segmenter([*folded, *dictionary])
+        lines = numbered_lines(read_text(CONF / "stopwords.txt"))
+        self._stop_words = frozenset(word for _, line in lines for word in line.split())
+        # Two kinds of keyword would be lost: those that are no content word (煤), and those cut in pieces (cold chain).
+        self._phrases = tuple(word for word in folded if len(self.segmenter.cut_folded(word)) > 1)
+        self._kept = frozenset(word for word in folded if word not in self._phrases and not self._is_content(word))
+        basis = (FORMAT, self.segmenter.digest, self._phrases, sorted(self._kept), sorted(self._stop_words))
+        self.digest = xxh3_64_hexdigest(repr(basis).encode())
+
+    @classmethod
+    def load(cls, topic_file: Path, dictionary_file: Path) -> Self:
+        return cls(read_keywords(topic_file), read_dictionary(dictionary_file))
+
+    def terms(self, zones: Mapping[Any, str]) -> Terms:
+        packed, weights = [], []
+        for zone, text in _portions(zones):
+            packed.append(b"".join(map(self._packed_ids.__getitem__, self._pieces(text))))
+            weights.append(ZONE_WEIGHTS[zone] / ZONE_WEIGHTS["text"])
+        ids, places = np.unique(np.frombuffer(b"".join(packed), "<u4"), return_inverse=True)
+        mentions = np.repeat(weights, [len(part) // 4 for part in packed]) if packed else None
+        return Terms(ids, np.bincount(places, mentions).astype(np.float16))
+
+    def words(self, text: str) -> list[str]:
+        """The terms of a short text, in its order."""
+        terms_of = self._terms_of
+        return [term for piece in self._pieces(text) for term in terms_of[piece]]
+
+    def names(self, zones: Mapping[Any, str]) -> dict[int, str]:
+        """The term behind each id of `terms(zones)`."""
+        return {term_id(term): term for _, text in _portions(zones) for term in self.words(text)}
+
+    def keyword_terms(self, keywords: Mapping[str, float]) -> Terms:
+        """Weighted keywords as terms. A compound (港口物流) is often written apart, so its words count a little too."""
+        weights: dict[int, float] = {}
+        for keyword, weight in keywords.items():
+            folded = fold(keyword)
+            is_known = self.segmenter.cut_folded(folded) == [folded] and folded not in self.segmenter.words
+            words = self.words(folded)
+            parts = dict.fromkeys(() if is_known else words, _PART_WEIGHT * weight)
+            whole = {folded if folded in self._phrases else _singular(folded): weight}
+            for term, share in (parts | whole).items():
+                weights[term_id(term)] = max(weights.get(term_id(term), 0), share)
+        ids = sorted(weights)
+        return Terms(np.array(ids, np.uint32), np.array([weights[key] for key in ids]))
+
+    def _pieces(self, text: str) -> list[str]:
+        folded = fold(text)
+        pieces = self.segmenter.cut_folded(folded)
+        if self._phrases:
+            pieces += [self._phrase_by_letters[_letters(found)] for found in self._phrase_pattern.findall(folded)]
+        return pieces
+
+    def _is_content(self, word: str) -> bool:
+        return word not in self._stop_words and _WORD.fullmatch(word) is not None
+
+    def _find_terms(self, piece: str) -> tuple[str, ...]:
+        if piece in self._phrases:
+            return (piece,)
+        words = [piece]
+        if piece.isascii():
+            words += _JOINER.split(piece)
+        else:
+            words += self.segmenter.parts(piece) if len(piece) > 2 else ()
+            words += piece if self._kept else ()  # the keyword 煤 is meant to find 原煤 too
+        return tuple([_singular(word) for word in dict.fromkeys(words) if word in self._kept or self._is_content(word)])
+
+    @cached_property
+    def _terms_of(self) -> Memo[tuple[str, ...]]:
+        return Memo(self._find_terms)
+
+    @cached_property
+    def _packed_ids(self) -> Memo[bytes]:
+        return Memo(lambda piece: b"".join([term_id(term).to_bytes(4, "little") for term in self._find_terms(piece)]))
+
+    @cached_property
+    def _phrase_by_letters(self) -> dict[str, str]:
+        return {_letters(phrase): phrase for phrase in self._phrases}
+
+    @cached_property
+    def _phrase_pattern(self) -> re.Pattern[str]:
+        """The phrases, with blanks or a hyphen between their words, and in the plural too."""
+        longest_first = sorted(self._phrases, key=len, reverse=True)
+        spellings = (r"[\s-]{0,3}".join(map(re.escape, phrase.split())) for phrase in longest_first)
+        return re.compile(rf"(?<![a-z])({'|'.join(spellings)})(?:e?s)?(?![a-z])")
+
+
+def _letters(phrase: str) -> str:
+    return re.sub(r"[\s-]", "", phrase)
+
+
+def _singular(word: str) -> str:
+    return _PLURAL.sub(lambda ending: "y" if ending[0] == "ies" else "", word) if word.isascii() else word
+
+
+def _portions(zones: Mapping[Any, str]) -> Iterator[tuple[str, str]]:
+    """As much of each zone as is read."""
+    length = min(len(zones.get("text", "")), MAX_TEXT)
+    for zone, text in zones.items():
+        limit = MAX_TEXT if zone == "text" else _MAX_ZONE
+        if length and zone in _SURROUNDINGS:
+            limit = min(limit, int(length * _SURROUNDINGS[zone]))
+        if portion := text[:limit]:
+            yield zone, portion

@@ -1,0 +1,102 @@
+"""Small files beside the tables, through which a running crawl, its tasks and its watchers talk."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import asdict, astuple, dataclass, field
+from typing import Any, Self
+
+from pyarrow.fs import FileSelector, FileSystem, FileType, LocalFileSystem
+
+_SILENCE = 10.0  # seconds without news after which a crawl is taken to have been killed
+
+
+@dataclass
+class Counts:
+    requests: int = 0  # for pages; robots.txt is not counted
+    fetched: int = 0
+    not_modified: int = 0
+    failed: int = 0
+    articles: int = 0
+    on_topic: int = 0
+    hosts: int = 0  # visited for the first time
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+
+
+@dataclass
+class Progress:
+    phase: str = "starting"
+    round: int = 0
+    counts: Counts = field(default_factory=Counts)
+    started_at: float = field(default_factory=time.time)
+    updated_at: float = 0.0
+
+
+@dataclass
+class TaskNews:
+    attempt: int
+    counts: Counts
+    finished: bool
+
+
+class Control:
+    def __init__(self, tables_path: str) -> None:
+        filesystem, root = FileSystem.from_uri(tables_path) if "://" in tables_path else (LocalFileSystem(), tables_path)
+        self._files, self._folder = filesystem, f"{root}/_control"
+
+    def request_stop(self) -> None:
+        """Ask the crawl to stop. Its tasks return what they have, which cancelling their job would lose."""
+        self._write("stop", {})
+
+    def stop_requested(self) -> bool:
+        return bool(self._files.get_file_info(f"{self._folder}/stop").type == FileType.File)
+
+    def forget_stop(self) -> None:
+        self._delete("stop")
+
+    def progress(self) -> Progress | None:
+        """How far the running crawl has come, or None if none is running."""
+        data = self._read("progress")
+        if not data or time.time() - data["updated_at"] > _SILENCE:
+            return None
+        return Progress(**data | {"counts": Counts(**data["counts"])})
+
+    def publish(self, progress: Progress | None) -> None:
+        if progress:
+            self._write("progress", asdict(progress) | {"updated_at": time.time()})
+        else:
+            self._delete("progress")
+
+    def tell(self, task: int, news: TaskNews) -> None:
+        self._write(f"task-{task}-{news.attempt}", asdict(news))
+
+    def task_news(self) -> dict[int, TaskNews]:
+        """The news from each fetch task's latest attempt. It outlives a round only if that round was cut short."""
+        found = sorted((*map(int, name.split("-")[1:]), name) for name in self._task_files())
+        latest = {task: self._read(name) for task, _, name in found}
+        return {task: TaskNews(**it | {"counts": Counts(**it["counts"])}) for task, it in latest.items() if it}
+
+    def forget_tasks(self) -> None:
+        for name in self._task_files():
+            self._delete(name)
+
+    def _task_files(self) -> list[str]:
+        listed = self._files.get_file_info(FileSelector(self._folder, allow_not_found=True))
+        return [file.base_name for file in listed if file.base_name.startswith("task-")]
+
+    def _write(self, name: str, data: dict[str, Any]) -> None:
+        self._files.create_dir(self._folder)
+        with self._files.open_output_stream(draft := f"{self._folder}/.{name}") as stream:
+            stream.write(json.dumps(data).encode())
+        self._files.move(draft, f"{self._folder}/{name}")
+
+    def _read(self, name: str) -> Any:
+        with suppress(FileNotFoundError), self._files.open_input_stream(f"{self._folder}/{name}") as stream:
+            return json.loads(stream.read())
+        return None
+
+    def _delete(self, name: str) -> None:
+        with suppress(FileNotFoundError):
+            self._files.delete_file(f"{self._folder}/{name}")

@@ -1,0 +1,77 @@
+"""Endless calendars and filters: each URL pattern of a site has a budget that shrinks while it yields nothing new."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+_FIRST_BUDGET, _MOST_BUDGET, _REWARD = 8.0, 100.0, 2.0
+_REARRANGED_COST = 0.1  # a page of known links in a new mix may be a pager on its way to unknown ones
+_TRIAL_VISITS = 3
+_LONGEST_BARREN_PATH = 100
+_MOST_PATTERNS = 500
+_DIGITS = re.compile(r"-?\d+")
+
+
+def pattern_of(url: str) -> str:
+    """A URL's shape: its first folder without digits, its depth, its extension and whether it has a query."""
+    path, question_mark, _ = url[url.index("/", 8) :].partition("?")
+    first, *rest = path[1:].split("/")
+    extension = rest[-1].rpartition(".")[2][:5] if rest and "." in rest[-1] else ""
+    return f"/{_DIGITS.sub('#', first[:40])}{'/*' * len(rest)}{extension and '.'}{extension}{question_mark}"
+
+
+@dataclass(slots=True)
+class _Account:
+    budget: float = _FIRST_BUDGET
+    visits: int = 0
+    productive: bool = False  # has held an article, or led to a pattern that has
+
+
+@dataclass
+class TrapBudgets:
+    _accounts: dict[str, _Account] = field(default_factory=dict)
+    _listings: set[int] = field(default_factory=set)
+
+    def refusal(self, url: str, barren: int) -> str | None:
+        """Why not to follow a link, after this many pages in a row that offered nothing new."""
+        if barren > _LONGEST_BARREN_PATH:
+            return "trap: an endless path with nothing new on it"
+        if barren and (account := self._accounts.get(pattern := pattern_of(url))) and account.budget <= 0:
+            return f"trap: pages like {pattern} yield nothing new"
+        return None
+
+    def note_article(self, url: str) -> None:
+        self._reward(self._visit(pattern_of(url)), productive=True)
+
+    def note_other(self, url: str, new_links: Collection[str], links: Collection[str]) -> bool:
+        """Account for a page that is no new article, and say whether it offered anything."""
+        pattern = pattern_of(url)
+        account = self._visit(pattern)
+        reached = [self._accounts.get(other, _Account()) for other in set(map(pattern_of, new_links))]
+        productive = any(other.productive and other is not account for other in reached)
+        if productive or any(other.visits < _TRIAL_VISITS and other is not account for other in reached):
+            self._reward(account, productive)
+            return True
+        listing = hash(frozenset(link for link in links if pattern_of(link) != pattern))
+        account.budget -= 1 if listing in self._listings else _REARRANGED_COST
+        self._listings.add(listing)
+        return False
+
+    def to_data(self) -> dict[str, list[Any]]:
+        busiest = sorted(self._accounts.items(), key=lambda item: -item[1].visits)[:_MOST_PATTERNS]
+        return {pattern: [round(it.budget, 1), it.visits, it.productive] for pattern, it in busiest}
+
+    @classmethod
+    def from_data(cls, data: dict[str, list[Any]]) -> Self:
+        return cls({pattern: _Account(*values) for pattern, values in data.items()})
+
+    def _visit(self, pattern: str) -> _Account:
+        account = self._accounts.setdefault(pattern, _Account())
+        account.visits += 1
+        return account
+
+    @staticmethod
+    def _reward(account: _Account, productive: bool) -> None:
+        account.budget = min(max(account.budget, 0) + _REWARD, _MOST_BUDGET)
+        account.productive |= productive

@@ -1,0 +1,44 @@
+"""Threads that wait on the network, as many as it takes to keep the one reading thread busy."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from queue import Empty, SimpleQueue
+from typing import Generic, TypeVar
+
+Result = TypeVar("Result")
+
+_NARROWEST = 4
+_BACKLOG = 12  # answers waiting to be read; with more, requests are chosen too long before their verdicts come in
+_PATIENCE = 0.005  # seconds of waiting that show the network to be the limit
+
+
+class Workers(Generic[Result]):
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._pool = ThreadPoolExecutor(most, "fetch")
+        self._done: SimpleQueue[Future[Result]] = SimpleQueue()
+        self._window = min(_NARROWEST, most)
+        self.open = 0
+
+    @property
+    def has_room(self) -> bool:
+        return self.open < self._window
+
+    def start(self, job: Callable[[], Result]) -> None:
+        self.open += 1
+        self._pool.submit(job).add_done_callback(self._done.put)
+
+    def next_result(self, timeout: float) -> Result | None:
+        may_widen = not self.has_room and self._window < self._most
+        try:
+            future = self._done.get(timeout=_PATIENCE if may_widen else timeout)
+        except Empty:
+            self._window += may_widen
+            return None
+        if self._done.qsize() > _BACKLOG:
+            self._window = max(self._window - 1, _NARROWEST)
+        self.open -= 1
+        return future.result()
+
+    def close(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)

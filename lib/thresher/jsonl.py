@@ -71,5 +71,5 @@ def encode_row(row: Mapping[str, Any]) -> bytes:
 
 def write_row(stream: IO[Any], row: Mapping[str, Any]) -> None:
     """Write to a binary stream, or to the bytes beneath a text one such as `sys.stdout`."""
-    binary = stream.buffer if isinstance(stream, TextIOBase) else stream  # type: ignore[attr-defined]
+    binary = stream.buffer if isinstance(stream, TextIOBase) else stream
     binary.write(encode_row(row))

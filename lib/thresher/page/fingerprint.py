@@ -31,6 +31,7 @@ _PERMUTATIONS = np.array([[xxh3_64_intdigest(bytes([n])) | 1] for n in range(_BA
 _OPENING_STEP = 1.5  # two more keys hash the opening, so that dropping up to a third of the end keeps one
 
 _SHORT_LINE = 30  # letters: a credit or a caption
+_LEAD = 80  # letters: the most that a copy may add when it also drops something
 _SHORT_TEXT = 150  # letters: too few to tell a copy without the title
 
 # The characters that end a name or a number, by how many before them belong to it.
@@ -40,7 +41,11 @@ _CREDIT = re.compile(
     r"(?:(?:来源|来自|编辑|责编|作者|记者|审核|校对|声明|原标题|导读|导语|摘要|编者按|核心提示|原文链接)\W"
     r"|转载|转自|摘自|版权|扫码|扫一扫|打印本|(?i:source:|editor:|disclaimer|copyright|reprinted|originally published))"
 )
-_NOTICE = re.compile(r"通知|公告|公示|通告|通报|批复|决定|告知书|的函|任免|(?i:notice|announcement)")
+_NOTICE = re.compile(
+    r"关于|通[知告报]|公[告示]|批复|决定|[告证议请托]知?书|[请谢贺开问]信|函|声明|启事|任免|[招中]标|处罚|许可|预警|警告"
+    r"|(?i:notice|announcement)"
+)
+_DATELINE = re.compile(r"\w{2,14}(?:讯|消息|日电)(?:\s*[(（][^)）]{1,20}[)）]|[\s:：])")
 _TITLE_BREAK = re.compile(r"[_|｜【】\[\]]|[-–—]+(?!\d)")
 _NOT_LETTERS = re.compile(r"\W+")
 
@@ -88,7 +93,8 @@ def is_copy(a: bytes, b: bytes) -> bool:
     if not same_title and (longer < _SHORT_TEXT or (a_notice and b_notice)):
         return False
     clause = longer / max(len(a_pieces), len(b_pieces))
-    edits = a_added = b_added = 0
+    a_added = b_added = 0
+    edits = []
     for ours, theirs, at_edge in _differences(a_pieces, b_pieces):
         least, most = sorted((ours.length, theirs.length))
         if at_edge and least == 0:
@@ -96,16 +102,17 @@ def is_copy(a: bytes, b: bytes) -> bool:
         elif a_notice and b_notice:
             return False  # nobody edits a notice in reprinting it
         elif _is_small_edit(ours, theirs, clause):
-            edits += 1
-        elif at_edge and least <= _SHORT_LINE < most - least:  # a paragraph dropped, and a line put in its place
+            edits.append((ours.letters - theirs.letters) & 0xFFFF)
+        elif at_edge and least <= _SHORT_LINE and most >= 2 * least + _SHORT_LINE / 2:  # a line for a paragraph
             a_added, b_added = a_added + ours.length, b_added + theirs.length
         else:
             return False
-    if edits > 1 + longer // 300:
+    if len(edits) > 1 + longer // 300 or len(set(edits)) < len(edits):  # the same change twice is another name
         return False
+    least, most = sorted((a_added, b_added))
     if same_title:
-        return max(a_added, b_added) <= 0.45 * longer
-    return max(a_added, b_added) <= 0.25 * longer and min(a_added, b_added) <= _SHORT_LINE
+        return least <= _LEAD and most <= 0.45 * longer
+    return least <= _SHORT_LINE and most <= max(_LEAD, 0.15 * longer)
 
 
 def _is_small_edit(ours: _Piece, theirs: _Piece, clause: float) -> bool:
@@ -154,7 +161,8 @@ def _without_credits(text: str) -> str:
     while len(lines) > 1 and _CREDIT.match(lines[-1]):
         lines.pop()
     first = next((at for at, line in enumerate(lines) if not _CREDIT.match(line)), 0)
-    return "\n".join(lines[first:])
+    body = "\n".join(lines[first:])
+    return body[dateline.end() :] if (dateline := _DATELINE.match(body)) else body
 
 
 def _pieces(text: str) -> NDArray[np.uint16]:

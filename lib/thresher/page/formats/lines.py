@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
+SOFT_HYPHEN = "\ufffe"  # PDFium's mark at the end of a line that breaks a word
 _ITEM = re.compile(
     r"[•●■◆▪*]|[一二三四五六七八九十]+、|[(（][一二三四五六七八九十\d]+[)）]|\d+[.、．](?!\d)|第.{1,5}[章节条]\s"
 )
@@ -23,18 +24,20 @@ class Line(NamedTuple):
 
 def paragraphs(lines: Iterable[Line]) -> list[str]:
     parts: list[str] = []
-    for above, line in pairwise([None, *lines]):
+    above = None
+    for line in lines:
         if above is None or not _continues(above, line):
             parts.append("\n")
-        elif above.text.endswith("\ufffe"):  # PDFium's mark for a hyphen that only broke a word
-            pass
         elif above.text[-1].isascii() and line.text[0].isascii():
             parts.append(" ")
         parts.append(line.text)
-    return "".join(parts).replace("\ufffe", "").split("\n")[1:]
+        above = line
+    return "".join(parts).replace(SOFT_HYPHEN, "").split("\n")[1:]
 
 
 def _continues(above: Line, line: Line) -> bool:
+    if above.text.endswith(SOFT_HYPHEN):
+        return True
     if line.spaced or abs(line.size - above.size) > 0.15 * above.size:
         return False
     word = _FIRST_WORD.match(line.text)

@@ -8,10 +8,11 @@ from statistics import median, median_low
 
 import pypdfium2 as pdfium
 
-from thresher.page.formats.lines import Line, paragraphs
+from thresher.page.formats.lines import SOFT_HYPHEN, Line, paragraphs
 from thresher.page.formats.model import LONGEST_TEXT, MOST_PAGES, Document
 
-_LINE = re.compile(r"\S(?:[^\r\n\ufffe]*[^\s])?")
+_LINE = re.compile(rf"\S(?:[^\r\n{SOFT_HYPHEN}]*\S)?")
+_LEADER = re.compile(r"(?: ?[.·…]){8,} ?")
 _PAGE_NUMBER = re.compile(r"[-—–\s]*(?:第|(?i:page))?\s*\d{1,4}\s*页?(?:[\s,，]*(?:/|共|of)\s*\d+\s*页?)?[-—–\s]*")
 _DIGITS = re.compile(r"\d+")
 _UNMAPPED = re.compile("[\0-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
@@ -55,7 +56,8 @@ def _lines(page: pdfium.PdfPage) -> list[Line]:
             left, bottom, _, top = layer.get_charbox(min(match.start(), last), loose=True)
             right = layer.get_charbox(min(match.end() - 1, last), loose=True)[2]
             size = _font_size(layer, min((match.start() + match.end()) // 2, last), match.start()) or top - bottom
-            lines.append(Line(_HAN_GAP.sub("", match[0]), left, right, size))
+            words, is_contents = _LEADER.subn(" ", _HAN_GAP.sub("", match[0]))
+            lines.append(Line(words, left, left if is_contents else right, size))
             baselines.append(bottom)
     steps = [above - below for above, below in pairwise(baselines)]
     usual = median_low([step for step in steps if step > 0] or [0])
@@ -76,9 +78,10 @@ def _font_size(layer: pdfium.PdfTextPage, *places: int) -> float:
 
 def _margin(line: Line, near: list[Line], page: pdfium.PdfPage) -> float:
     """Where the lines of this column end. Short lines, as in a list or a table, show no margin."""
-    ends = [other.right for other in near if abs(other.left - line.left) < 4 * line.size]
-    widest = max(ends, default=line.right)
-    return float(widest if widest - line.left > 14 * line.size and len(ends) > 1 else page.get_width())
+    column = (other.right for other in near if abs(other.left - line.left) < 4 * line.size)
+    ends = sorted((end for end in column if end - line.left > 14 * line.size), reverse=True)
+    agreed = (end for end, shorter in pairwise(ends) if end - shorter < line.size)  # one line may stick out
+    return float(next(agreed, ends[0] if ends else page.get_width()))
 
 
 def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:

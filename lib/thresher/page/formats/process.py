@@ -62,7 +62,7 @@ def read_apart(container: str, content: bytes, seconds: float = MOST_SECONDS) ->
 def _process_of(pid: int) -> ReadingProcess:
     """By process id, so that a fork does not share its parent's pipes."""
     process = ReadingProcess()
-    atexit.register(lambda: os.getpid() == pid and process.close())
+    atexit.register(lambda: process.close() if os.getpid() == pid else None)
     return process
 
 

@@ -2,11 +2,12 @@
 
 import re
 
-from thresher.page.body import Body, is_link_line, is_prose
+from thresher.page.body import Body
 from thresher.page.byline import is_byline
 from thresher.page.head import Head
 from thresher.page.layout import Layout
 from thresher.page.model import Kind, Page
+from thresher.page.weights import is_link_line, is_sentence
 
 # Sizes are in UTF-8 bytes: three to a Chinese character.
 _BARE_PAGE = 300
@@ -81,7 +82,7 @@ def page_kind(layout: Layout, page: Page, body: Body, url: str, has_headline: bo
         return "article" if size > max(_LONG_TEXT, 3 * linked) or (size > _NOTICE and not linked) else otherwise
     if is_dated or sum(record.kind == "company" for record in page.records) > 0:
         return "article" if size >= _NOTICE or page.attachments else otherwise
-    prose = sum(line.size for at in body.lines if is_prose(line := layout.lines[at]))
+    prose = sum(line.size for at in body.lines if is_sentence(line := layout.lines[at]))
     if prose >= _SHORT_TEXT or (has_headline and size >= _LONG_TEXT):
         return "article"
     if _introduces_a_list(layout, body):

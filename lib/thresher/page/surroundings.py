@@ -8,13 +8,13 @@ from thresher.page.body import Body
 from thresher.page.layout import Box, Layout, Line, squeeze
 from thresher.page.links import is_followable, resolve
 from thresher.page.model import Attachment, Image
+from thresher.page.trim import FILE_NAME
 
 MAX_ITEMS = 200
 _MIN_IMAGE_SIDE = 50
 _MAX_CAPTION = 150
 _LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "zoomfile", "src")
 _DECORATION = re.compile(r"(?:icon|logo|avatar|emoji|smil|spacer|blank|loading|qrcode|ewm|button|btn)", re.I)
-_FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|wps|et|ofd|rtf|csv|zip|rar|7z)(?:$|[?#&\s])", re.I)
 _POSITION = re.compile(r".{0,8}?(?:位置|[Yy]ou are here)\s*[:：是>]*")
 _ARROW = re.compile(r"\s*(?:-*[>＞»›→]+|\s[/\\-]\s)\s*")
 _HERE = frozenset({"正文", "详情", "内容", "详细内容", "文章正文", "新闻详情", "文章详情", "正文内容"})
@@ -65,7 +65,7 @@ def _caption(line: Line) -> str:
 
 
 def is_attachment(href: str, text: str) -> bool:
-    return _FILE.search(f"{href} {text}") is not None
+    return FILE_NAME.search(f"{href} {text}") is not None
 
 
 def find_attachments(layout: Layout, start: int, end: int, base: str) -> list[Attachment]:

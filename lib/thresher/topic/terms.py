@@ -103,7 +103,7 @@ class Analyzer(Cached):
 
     def words(self, text: str) -> list[str]:
         """The terms of a short text, in its order."""
-        terms_of = self._terms_of
+        terms_of = self.terms_of
         return [term for piece in self._pieces(text) for term in terms_of[piece]]
 
     def names(self, zones: Mapping[Any, str]) -> dict[int, str]:
@@ -146,7 +146,7 @@ class Analyzer(Cached):
         return tuple([_singular(word) for word in dict.fromkeys(words) if word in self._kept or self._is_content(word)])
 
     @cached_property
-    def _terms_of(self) -> Memo[tuple[str, ...]]:
+    def terms_of(self) -> Memo[tuple[str, ...]]:
         return Memo(self._find_terms)
 
     @cached_property

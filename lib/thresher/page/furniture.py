@@ -13,17 +13,51 @@ _NAMES = re.compile(
     r"|shar(?:e\w*|ing)|bdshare\w*|social|toolbar|tools?|actions?|pag(?:er|ination)|tags|toc|editsection"
     r"|modal|pop(?:up|over)?|dialog|tooltip|overlay|login|signup|subscri\w+|newsletter|cookies?|consent|gdpr"
     r"|qrcode|ewm|erweima|disclaimer|statement|shengming|banquan|byline|author|bio|meta|signature|sig"
-    r"|caption|credit|player|sr only|screen reader|visually ?hidden|noprint)\b"
+    r"|\w*caption|credit|player|sr only|screen reader|visually ?hidden|noprint)\b"
 )
 _COMMENTS = re.compile(r"\b(?:comments?|comment(?:list|box|s\w+)|cmts?|pinglun|disqus|respond|feedback)\b")
+_CONTENT = re.compile(
+    r"\b(?:(?:article|entry|post|news|story|detail|blog|rich|editor) ?(?:content|body|text|txt|con)|trs editor|zoom"
+    r"|markdown|zhengwen)\b"
+)
 # Names that describe the page's state or subject, as `has-sidebar` and `tag-social-media` do.
 _INCIDENTAL = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|js-has)[-_]\S+|\S*[:\[]\S*")
 
+# Every alternative starts with a plain character, which lets the search skip quickly over other text.
 _LEGAL = re.compile(
-    r"版权所有|版權所有|免责声明|免責聲明|版权声明|特别声明|法律声明|ICP[备证備]|公网安备|网站标识码|违法和不良信息"
-    r"|未经.{0,20}(?:授权|许可|允许|同意).{0,12}(?:转载|复制|镜像)|(?:不得|禁止|谢绝|严禁)转载|转载请(?:注明|联系)"
-    r"|不代表.{0,12}(?:观点|立场)|如(?:有|涉及?).{0,8}(?:侵权|版权)|凡本(?:网|站)|本(?:网|站)(?:不承担|转载|不对|对此)"
-    r"|版权(?:均)?(?:归|属)原?作者|All [Rr]ights [Rr]eserved|ALL RIGHTS RESERVED|Copyright ?(?:©|\(c\)|\d{4})|© ?\d{4}"
+    r"版[权權](?:所有|声明|均?[归属]原?作者)|免[责責][声聲]明|特别声明|法律声明|ICP[备证備]|公网安备|网站标识码|违法和不良信息"
+    r"|未经.{0,20}(?:授权|许可|允许|同意).{0,12}(?:转载|复制|镜像)|不得转载|禁止转载|谢绝转载|严禁转载|转载请(?:注明|联系)"
+    r"|不代表.{0,12}(?:观点|立场)|纯属作者个人|如(?:有|涉及?).{0,8}(?:侵权|版权)|凡本[网站]|本[网站](?:不承担|转载|不对|对此)"
+    r"|All [Rr]ights [Rr]eserved|ALL RIGHTS RESERVED|Copyright ?(?:©|\(c\)|\d{4})|© ?\d{4}"
+)
+_CONTROLS = frozenset(
+    [
+        "分享",
+        "收藏",
+        "打印",
+        "关闭",
+        "点赞",
+        "举报",
+        "纠错",
+        "广告",
+        "返回",
+        "分享到",
+        "返回顶部",
+        "返回列表",
+        "打印本页",
+        "关闭窗口",
+        "正文",
+        "展开全文",
+        "阅读全文",
+        "加载中",
+        "advert",
+        "advertisement",
+        "ad",
+        "sponsored",
+        "subscribe",
+        "share",
+        "print",
+    ]
 )
 _STOCK_OPENING = re.compile(
     r"[\W_]{0,3}(?:(?:上|下|前|后)一(?:篇|条|页|则)|(?:您|你)?(?:当前|现在|所在)的?(?:所在)?位置|分享(?:到|至|本文)|打印本页"
@@ -35,27 +69,37 @@ _STOCK_OPENING = re.compile(
 )
 _AFTERWORD = re.compile(
     r"[\W_]{0,3}(?:(?:相关|推荐|延伸|热门|精彩|更多|猜你|为您|往期|最新|热点|网友|全部|发表|我要|热|相關)"
-    r"(?:阅读|新闻|文章|链接|推荐|报道|资讯|内容|喜欢|回顾|评论|排行|稿件|专题|閱讀|新聞)|评论|友情链接"
+    r"(?:阅读|新闻|文章|链接|推荐|报道|资讯|内容|喜欢|回顾|评论|排行|稿件|专题|閱讀|新聞)|评论|友情链接|郑 ?重 ?声 ?明|免责声明"
     r"|related(?: \w+)?|more (?:from|on|stories).{0,30}|you (?:may|might) also like|recommended.{0,10}|read (?:more|next)"
     r"|(?:\d+ )?(?:comments?|responses?)|leave a (?:reply|comment))[\W\d_]{0,8}$",
     re.I,
 )
+_ROLES = (("comments", _COMMENTS), ("furniture", _NAMES), ("content", _CONTENT))
 _MAX_NOTICE = 600
 
 
 def box_role(box: Box) -> str:
-    """`furniture`, `comments`, or nothing."""
+    """`furniture`, `comments`, `content`, or nothing."""
     node = box.node
-    given = node.attributes
-    if node.tag in _TAGS or "hidden" in given or is_hidden(given.get("style")):
+    if node.tag in _TAGS:
         return "furniture"
-    return _role_by_name(given.get("class") or "") or _role_by_name(given.get("id") or "") if given else ""
+    if not (given := node.attributes):
+        return ""
+    if "hidden" in given or ("style" in given and is_hidden(given["style"])):
+        return "furniture"
+    return _role_by_name(given.get("class")) or _role_by_name(given.get("id") or given.get("itemprop"))
 
 
 @lru_cache(maxsize=4096)
-def _role_by_name(name: str) -> str:
+def _role_by_name(name: str | None) -> str:
+    if not name:
+        return ""
     words = " ".join(_WORD.findall(_INCIDENTAL.sub("", name[:300]))).lower()
-    return "comments" if _COMMENTS.search(words) else "furniture" if _NAMES.search(words) else ""
+    return next((role for role, names in _ROLES if names.search(words)), "")
+
+
+def is_control(text: str) -> bool:
+    return len(text) < 16 and text.strip("[]【】:： .").lower() in _CONTROLS
 
 
 def is_boilerplate(text: str) -> bool:

@@ -18,6 +18,10 @@ _HEADLINE_LINK = 21
 _MAX_SUMMARY = 900
 
 _HOME = re.compile(r"https?://[^/?#]+/?(?:(?:index|default|home|main)\.\w+)?(?:#.*)?", re.I)
+_FORUM = re.compile(
+    r"[/.](?:bbs|forums?|discuss|community|boards|tieba)[./]|/(?:threads?|questions|viewtopic|viewthread|showthread)\b"
+    r"|discuz|phpbb|phpwind|vbulletin|discourse|xenforo| .*[-_|].*(?:论坛|論壇|forums?)$"
+)
 _MISSING = re.compile(
     r"(?<![\w.-])404(?![\d.-]|[^\W错錯页頁]|\s?[元室号])|(?:页面|网页|頁面|網頁|文章|内容|信息|资源|文件|稿件|帖子|主题|栏目|地址)"
     r".{0,12}(?:不存在|未找到|没有?找到|找不到|[已被]删除|已失效|已下线|走丢|丢失|不见了)|(?:找不到|未找到|没有找到|无法找到).{0,10}"
@@ -39,6 +43,12 @@ _CHALLENGE_TEXT = re.compile(
 )
 _CHALLENGE_CODE = re.compile(r"__jsl_clearance|acw_sc__v2|\$_ts\b|_cf_chl|cf-chl|yunsuo_|wzws|var arg1=")
 _RELOAD = re.compile(r"location(?:\.href)?\s*=|location\.(?:reload|replace)")
+
+
+def is_forum(head: Head, url: str) -> bool:
+    """Whether the page's address, maker or markup says that replies are its content, not comments on it."""
+    is_marked = any(thing.get("@type") in ("DiscussionForumPosting", "QAPage") for thing in head.things)
+    return is_marked or _FORUM.search(f"{url} {head.first('generator')} {head.title[-8:]}".lower()) is not None
 
 
 def is_bare(layout: Layout) -> bool:
@@ -75,7 +85,7 @@ def page_kind(layout: Layout, page: Page, body: Body, url: str, has_headline: bo
     size = len(page.text.encode())
     if size < _SHORT_TEXT and not is_dated and (_asks_for_password(layout) or _REFUSAL.search(page.text)):
         return "other"
-    if _holds_summaries(layout, body, is_dated):
+    if not body.is_thread and _holds_summaries(layout, body, is_dated):
         return "list"
     if _HOME.fullmatch(url) and not is_dated:
         linked = sum(line.linked for line in layout.lines)

@@ -9,7 +9,7 @@ MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 400
 _MAX_OPEN_INLINE = 24
 # Below these counts no nesting costs the parser much, so most pages skip the check.
-_FEW_TAGS = 12_000
+_FEW_TAGS = 30_000
 _FEW_UNCLOSED_TAGS = 1_500
 
 _TAG = re.compile(rb"<(?:(script|style)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/<>]*+)[^<>]*+>)", re.I | re.S)

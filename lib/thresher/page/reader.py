@@ -74,7 +74,7 @@ class Reader:
         page.title, headline = find_headline(layout, head)
         of_the_host = repeated.observe(page.title or "", layout.lines) if repeated else ()
         selected = selection.body(layout) if selection else None
-        body = selected or find_body(layout, headline, of_the_host)
+        body = selected or find_body(layout, headline, of_the_host, kind.is_forum(head, url))
         is_dated = _describe(page, layout, head, headline, body, url)
         page.language = language_of(page.text or page.title or "", tree.root.attrs.get("lang") or "")
         if selection:

@@ -5,12 +5,11 @@ from itertools import groupby
 
 from thresher.page.byline import is_byline
 from thresher.page.furniture import is_boilerplate, opens_afterword
+from thresher.page.kin import holder_of
 from thresher.page.layout import HEADINGS, Box, Line
 from thresher.page.weights import Weights, is_link_line, is_sentence
 
 FILE_NAME = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|wps|et|ofd|rtf|csv|zip|rar|7z)(?:$|[?#&\s])", re.I)
-_PARAGRAPH_TAGS = HEADINGS | {"p", "li", "ul", "ol", "blockquote", "pre", "dl", "dt", "dd", "center"}
-_TABLE_TAGS = frozenset({"tr", "tbody", "table"})
 _CREDIT = re.compile(
     r"\W{0,3}(?:本文|文章|信息|稿件)?(?:责任编辑|責任編輯|责编|编辑|审核|校对|来源|作者|浏览|阅读|点击|发布)\w{0,2}\s*[:：|｜丨]"
 )
@@ -27,42 +26,37 @@ def row_of(line: Line) -> Box | None:
     return None
 
 
-def holder_of(line: Line) -> Box:
-    """The box of which this line is a paragraph, an item or a cell."""
-    box = line.box
-    while box.parent is not None:
-        node = box.node
-        is_lone = box.end - box.start == 1 and "class" not in node.attrs and "id" not in node.attrs
-        if not is_lone and node.tag not in _PARAGRAPH_TAGS:
-            break
-        box = box.parent
-    return box
-
-
-def trimmed(weights: Weights, kept: list[int], is_thread: bool) -> list[int]:
+def trimmed(weights: Weights, kept: list[int]) -> list[int]:
     lines = weights.lines
-    if is_thread:
-        return [at for at in kept if at != weights.headline]
-    kept = _between_headline_and_afterword(weights, kept)
-    kept = _without_links(weights, kept)
-    prose = [at for at in kept if lines[at].size >= _PROSE and is_sentence(lines[at]) and not is_byline(lines[at].text)]
-    if not prose:
-        return [at for at in kept if not is_byline(lines[at].text) or row_of(lines[at])]
-    holders = {holder_of(lines[at]) for at in prose}
+    kept = _without_links(weights, _between_headline_and_afterword(weights, kept))
+    first = next((index for index, at in enumerate(kept) if _is_prose(lines[at])), None)
+    if first is None:
+        return [at for at in kept if not _is_credit(lines[at], opens=at <= kept[0] + 1)]
+    last = next(index for index in reversed(range(len(kept))) if _is_prose(lines[kept[index]]))
+    holders = {holder_of(lines[at]) for at in (*kept[first : last + 1][:5], *kept[first : last + 1][-5:])}
 
     def belongs(at: int) -> bool:
         """Before the first prose and after the last, only what is set among the prose, or is a table's."""
         line = lines[at]
-        if prose[0] <= at <= prose[-1]:
-            return True
-        if _CREDIT.match(line.text) or (at < prose[0] and is_byline(line.text) and not _is_data(line)):
+        if _is_credit(line, opens=at < kept[first]):
             return False
         return holder_of(line) in holders or _is_data(line) or is_sentence(line) or line.box.node.tag in HEADINGS
 
-    kept = list(filter(belongs, kept))
-    while lines[kept[-1]].box.node.tag in HEADINGS and kept[-1] > prose[-1]:
-        kept.pop()
-    return kept
+    ending = list(filter(belongs, kept[last + 1 :]))
+    while ending and lines[ending[-1]].box.node.tag in HEADINGS:
+        ending.pop()
+    return [*filter(belongs, kept[:first]), *kept[first : last + 1], *ending]
+
+
+def _is_prose(line: Line) -> bool:
+    return line.size >= _PROSE and is_sentence(line) and not is_byline(line.text)
+
+
+def _is_credit(line: Line, opens: bool) -> bool:
+    """A date may sign a notice off, but at its top it is the byline."""
+    if is_sentence(line) and line.size > 2 * _PROSE:
+        return False
+    return _CREDIT.match(line.text) is not None or (opens and is_byline(line.text) and not _is_data(line))
 
 
 def _is_data(line: Line) -> bool:
@@ -78,7 +72,8 @@ def _between_headline_and_afterword(weights: Weights, kept: list[int]) -> list[i
         if at == weights.headline and seen < 0.3 * total:
             start = index + 1
         elif lines[at].size < 40 and seen > 0.5 * total and opens_afterword(lines[at].text):
-            return kept[start:index]
+            if seen > 0.8 * total or not is_link_line(lines[min(at + 1, kept[-1])]):  # else a box inside the text
+                return kept[start:index]
         seen += max(weights.values[at], 0)
     return [at for at in kept[start:] if at != weights.headline]
 
@@ -97,6 +92,8 @@ def _without_links(weights: Weights, kept: list[int]) -> list[int]:
             ]
             continue
         is_inside = bool(result) and run[-1] != kept[-1]
+        if result and result[-1] == run[0] - 1 and len(run) > 1 and _is_label(lines[result[-1]]):
+            result.pop()
         for at in run:
             line = lines[at]
             if is_boilerplate(line.text):
@@ -109,6 +106,11 @@ def _without_links(weights: Weights, kept: list[int]) -> list[int]:
             ):
                 result.append(at)
     return result
+
+
+def _is_label(line: Line) -> bool:
+    """The heading of a list of links."""
+    return line.size < 30 and not is_sentence(line) and "附件" not in line.text and not row_of(line)
 
 
 def _has_plain_cell(weights: Weights, line: Line) -> bool:

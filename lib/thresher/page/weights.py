@@ -1,22 +1,24 @@
 """How much each line, and each box of lines, looks like the main text."""
 
 import re
-from collections import defaultdict
 from collections.abc import Container
 
 from thresher.page.furniture import box_role, is_boilerplate
 from thresher.page.layout import Box, Layout, Line
 
-_SENTENCE = re.compile(r"[。，；！？]|[.,!?](?:[\s\"”\u4e00-\u9fff]|$)")
+_SENTENCE = re.compile(r"[。，；！？.,!?](?:(?<![.,!?])|[\s\"”\u4e00-\u9fff]|$)")
 _LINK_COST = 25  # bytes of prose that one line of links cancels
 _MAX_BOX_COST = 150  # and that one box of them does, however many it holds
 _FRAGMENT_WEIGHT = 0.25  # of text that is no sentence
 _FURNITURE_WEIGHT = 0.1
+_NAMED_CONTENT_WEIGHT = 2.0
 _ABOVE_HEADLINE_WEIGHT = 0.2
 _FADE = 0.985  # for each line of links since the headline
-_MIN_FADE = 0.25
+_MIN_FADE = 0.2
 _DECAY = 0.8  # a wider box wins only if it adds a quarter more prose
 _FRAME_SHARE = 0.7  # a box with more of the page's lines is its frame, whatever its name
+
+_Setting = tuple[Box | None, float]  # the furniture around a box, and the weight of its text
 
 
 def is_link_line(line: Line) -> bool:
@@ -32,50 +34,51 @@ def is_sentence(line: Line) -> bool:
 class Weights:
     """`values` are the lines' and `scores` the boxes', in bytes of prose; links count against."""
 
-    def __init__(self, layout: Layout, headline: int | None, repeated: Container[int]) -> None:
+    def __init__(self, layout: Layout, headline: int | None, repeated: Container[int], is_forum: bool) -> None:
         self.lines = layout.lines
         self.headline = -1 if headline is None else headline
         self.values = [0.0] * len(self.lines)
-        self.scores: dict[Box | None, float] = defaultdict(float)
-        self._furniture: dict[Box | None, Box | None] = {None: None}
-        self._comments_are_content = False
-        self._comments_are_content = self._opens_with_comments()
-        self._furniture = {None: None}
+        self.scores: dict[Box | None, float] = dict.fromkeys([*layout.boxes, None], 0.0)
+        self._settings: dict[Box | None, _Setting] = {None: (None, 1.0)}
+        self._comments_are_content = is_forum
+        if not is_forum and self._opens_with_comments():
+            self._comments_are_content = True
+            self._settings = {None: (None, 1.0)}
         self._weigh_lines(repeated)
         self.best = self._score_boxes(layout.boxes)
 
     def furniture_around(self, box: Box | None) -> Box | None:
         """The nearest box, from this one outwards, that is named as furniture and is not the page's frame."""
-        known = self._furniture
-        passed = []
-        while box not in known:
-            assert box
-            passed.append(box)
-            role = "" if box.start <= self.headline < box.end else box_role(box)
-            if role == "comments":
-                is_furniture = not self._comments_are_content
-            else:
-                is_furniture = bool(role) and box.end - box.start <= _FRAME_SHARE * len(self.lines)
-            if is_furniture:
-                known[box] = box
-            else:
-                box = box.parent
-        found = known[box]
-        for inner in passed:
-            known[inner] = found
-        return found
+        return (self._settings.get(box) or self._setting(box))[0]
+
+    def _setting(self, box: Box | None) -> _Setting:
+        known = self._settings
+        unknown = []
+        while box is not None and box not in known:
+            unknown.append(box)
+            box = box.parent
+        setting = known[box]
+        for box in reversed(unknown):
+            if (role := box_role(box)) and not box.start <= self.headline < box.end:
+                is_frame = box.end - box.start > _FRAME_SHARE * len(self.lines)
+                if (role == "furniture" and not is_frame) or (role == "comments" and not self._comments_are_content):
+                    setting = box, _FURNITURE_WEIGHT
+                elif role == "content" and setting[0] is None:
+                    setting = None, _NAMED_CONTENT_WEIGHT
+            known[box] = setting
+        return setting
 
     def _opens_with_comments(self) -> bool:
         """A forum may call every post a comment, even the one under the headline."""
         for line in self.lines[self.headline + 1 : self.headline + 25] if self.headline >= 0 else ():
-            if line.size - line.linked > 50 and is_sentence(line):
+            if line.size - line.linked > 24 and is_sentence(line):
                 box = self.furniture_around(line.box)
                 if box is None or (box_role(box) == "comments" and box.end - box.start > 1):
                     return box is not None
         return False
 
     def _weigh_lines(self, repeated: Container[int]) -> None:
-        scores, values, headline = self.scores, self.values, self.headline
+        scores, values, headline, settings = self.scores, self.values, self.headline, self._settings
         nearness = _ABOVE_HEADLINE_WEIGHT
         fade = 1.0 if headline < 0 else _FADE
         for at, line in enumerate(self.lines):
@@ -86,17 +89,16 @@ class Weights:
                 value = -_LINK_COST
                 if nearness > _MIN_FADE:
                     nearness *= fade
-            elif at == headline or at in repeated:
-                continue
             elif value < 16:
                 value *= _FURNITURE_WEIGHT
+            elif at == headline or at in repeated:
+                continue
             else:
-                if not _SENTENCE.search(line.text):
-                    value *= _FRAGMENT_WEIGHT
-                if self.furniture_around(line.box):
-                    value *= _FURNITURE_WEIGHT
-                elif is_boilerplate(line.text):
+                weight = (settings.get(line.box) or self._setting(line.box))[1]
+                if weight >= 1 and is_boilerplate(line.text):
                     value = -_LINK_COST
+                else:
+                    value *= weight if _SENTENCE.search(line.text) else weight * _FRAGMENT_WEIGHT
             values[at] = value = value * nearness
             scores[line.box] += value
 

@@ -1,0 +1,176 @@
+"""Boxes that one template drew alike: the posts of a thread, and the blocks that an article is split over."""
+
+import re
+from collections import Counter, defaultdict
+from itertools import pairwise
+
+from thresher.page.layout import HEADINGS, Box, Layout, Line
+from thresher.page.weights import Weights, is_link_line, is_sentence
+
+_Look = tuple[str | None, str]
+
+_PARAGRAPH_TAGS = HEADINGS | {"p", "ul", "ol", "blockquote", "pre", "dl", "center", "li", "dt", "dd"}
+_POST_TIME = re.compile(
+    r"\d:\d\d|\d[-/.年]\d\d?[-/.月]\d|[天时钟月年]前|\bago\b|\b20\d\d\b|#\s?\d|\d\s?[#楼]|\d (?:year|month|week|day)s?\b|Posted"
+)
+_MAX_GAP = 12  # lines between the blocks of one article
+_MAX_POST_HEADER = 30
+
+
+def holder_of(line: Line) -> Box:
+    """The box of which this line is a paragraph, an item or a cell."""
+    box = line.box
+    while box.parent is not None:
+        node = box.node
+        if node.tag not in _PARAGRAPH_TAGS and (box.end - box.start > 1 or "class" in node.attrs or node.id):
+            break
+        box = box.parent
+    return box
+
+
+def look_of(box: Box | None) -> _Look:
+    """A box's tag and first class, less any number: later classes tell the odd rows from the even."""
+    if box is None:
+        return None, ""
+    node = box.node
+    names = (node.attrs.get("class") or node.id or "").split(maxsplit=1)
+    return node.tag, names[0].rstrip("0123456789") if names and len(names[0]) > 3 else "".join(names[:1])
+
+
+class Kin:
+    def __init__(self, layout: Layout, weights: Weights, best: Box) -> None:
+        self.layout, self.weights, self.best, self.lines = layout, weights, best, layout.lines
+        self.held = self._held(best.start, best.end)
+
+    def _held(self, start: int, end: int) -> dict[Box, float]:
+        """The weight of the prose in these lines, by the box that holds it."""
+        held: dict[Box, float] = defaultdict(float)
+        for value, line in zip(self.weights.values[start:end], self.lines[start:end], strict=True):
+            if value > 6 and not _is_stamp(line):
+                held[holder_of(line)] += value
+        return held
+
+    def boxes(self, is_forum: bool) -> tuple[list[Box], bool]:
+        """The boxes of the main text, and whether they are a thread's posts."""
+        if is_forum and (posts := self._posts()):
+            return posts, True
+        kin = self._like(max(self.held, key=self.held.__getitem__, default=self.best))
+        if self._are_stamped(kin) and sum(self.weights.scores[box] for box in kin) > 0.5 * sum(self.held.values()):
+            return kin, True
+        return self._joined(kin), False
+
+    def _like(self, core: Box, at_any_depth: bool = False) -> list[Box]:
+        """The boxes like this one, or like a wrapper of it, after the headline."""
+        box: Box | None = core
+        for _ in range(3):
+            if box is None or box.end - box.start > core.end - core.start + 2:
+                break
+            if (look := look_of(box))[1]:
+                kin = [other for other in self._named(look) if other.end > self.weights.headline]
+                if len(kin) > 1 and not at_any_depth:
+                    place = look_of(box.parent), _depth(box)
+                    kin = [other for other in kin if (look_of(other.parent), _depth(other)) == place]
+                if len(kin) > 1:
+                    return _outermost(kin)
+            box = box.parent
+        return [core]
+
+    def _named(self, look: _Look) -> list[Box]:
+        tag, name = look
+        scores = self.weights.scores
+        return [
+            box
+            for box in self.layout.boxes
+            if scores[box] > 0
+            and (node := box.node).tag == tag
+            and name in (node.attrs.get("class") or node.id or "")
+            and look_of(box) == look
+        ]
+
+    def _are_stamped(self, kin: list[Box]) -> bool:
+        """Whether a time of posting stands before or at the top of most of them."""
+        gaps = [self.lines[max(a.end, b.start - _MAX_POST_HEADER) : b.start + 1] for a, b in pairwise(kin[:20])]
+        return sum(any(map(_is_stamp, gap)) for gap in gaps) * 2 > len(gaps)
+
+    def _posts(self) -> list[Box]:
+        """On a forum: the weightiest run of stamped boxes, and the opening post where that is drawn differently."""
+        weights = self.weights
+        held = self._held(weights.headline + 1, len(self.lines))
+        by_look: dict[_Look, list[Box]] = defaultdict(list)
+        for box in sorted(held, key=held.__getitem__, reverse=True):
+            if not weights.furniture_around(box):
+                by_look[look_of(box)].append(box)
+        for boxes in sorted(by_look.values(), key=lambda boxes: -sum(map(held.__getitem__, boxes)))[:4]:
+            posts = self._like(boxes[0], at_any_depth=True)
+            if self._are_stamped(posts) and len({self.lines[box.start].text for box in posts}) > 1:
+                before = [box for box in held if box.start < posts[0].start and not weights.furniture_around(box)]
+                opening = max(before, key=held.__getitem__, default=None)
+                if opening is None or held[opening] < 40:
+                    return posts
+                return [opening] if opening.end > posts[0].start else [opening, *posts]
+        return []
+
+    def _joined(self, kin: list[Box]) -> list[Box]:
+        """The best box, and the blocks beside it that carry on its text."""
+        best, around = self.best, self.weights.furniture_around
+        boxes = [best]
+        for box in kin:
+            if boxes[-1].end <= box.start <= boxes[-1].end + _MAX_GAP and around(box) is around(best):
+                boxes.append(box)
+        for box in reversed(kin):
+            if box.end <= boxes[0].start <= box.end + _MAX_GAP and around(box) is around(best):
+                boxes.insert(0, box)
+        return [*self._continuation(boxes[0], -1), *boxes, *self._continuation(boxes[-1], 1)]
+
+    def _continuation(self, box: Box, step: int) -> list[Box]:
+        """The siblings on one side that are set like this box, or are bare paragraphs, and hold only prose."""
+        while box.parent and box.parent.end - box.parent.start == box.end - box.start:
+            box = box.parent
+        found: list[Box] = []
+        at = box.end if step > 0 else box.start - 1
+        while box.parent and box.parent.start <= at < box.parent.end:
+            sibling = self.lines[at].box
+            while sibling.parent and box.parent not in (sibling, sibling.parent):
+                sibling = sibling.parent
+            is_alike = sibling.node.tag == "p" or look_of(sibling) == look_of(box)
+            if sibling is box.parent or not is_alike or not self._is_prose(sibling):
+                break
+            found.append(sibling)
+            at = sibling.end if step > 0 else sibling.start - 1
+        return found[::step]
+
+    def _is_prose(self, box: Box) -> bool:
+        lines = self.lines[box.start : box.end]
+        if box.start <= self.weights.headline < box.end or min(self.weights.values[box.start : box.end]) < 0:
+            return False
+        is_furniture = self.weights.furniture_around(box) is not None
+        return not is_furniture and any(line.size > 30 and is_sentence(line) and not _is_stamp(line) for line in lines)
+
+
+def without_post_furniture(lines: list[Line], kept: list[int]) -> list[int]:
+    """Less each post's time, and the controls that every post repeats."""
+    counts = Counter(lines[at].text for at in kept if lines[at].size < 30)
+    return [
+        at
+        for at in kept
+        if not _is_stamp(line := lines[at]) and not (counts[line.text] > 2 and (line.size < 13 or is_link_line(line)))
+    ]
+
+
+def _is_stamp(line: Line) -> bool:
+    return line.size < 100 and line.text[-1] not in "。？！?!" and _POST_TIME.search(line.text) is not None
+
+
+def _outermost(boxes: list[Box]) -> list[Box]:
+    outer: list[Box] = []
+    for box in sorted(boxes, key=lambda box: (box.start, -box.end)):
+        if not outer or box.start >= outer[-1].end:
+            outer.append(box)
+    return outer
+
+
+def _depth(box: Box) -> int:
+    depth = 0
+    while box.parent is not None:
+        box, depth = box.parent, depth + 1
+    return depth

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 from typing import Literal
 
 from thresher.errors import ThresherError
@@ -14,6 +15,15 @@ MAX_DEPTH = 10_000  # OpenSearch's own `index.max_result_window`
 
 class QueryError(ThresherError):
     """The query is at fault, and not the index."""
+
+
+class NoIndexError(ThresherError):
+    """There is nothing to search yet."""
+
+    def __init__(self, workspace: Path) -> None:
+        super().__init__(
+            f"nothing is indexed yet: run `thresher crawl {workspace}`, or `thresher index` if it has been crawled"
+        )
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,61 @@
+"""`thresher search`."""
+
+import json
+import re
+from pathlib import Path
+
+import click
+
+from thresher.search.query import NoIndexError, Query
+from thresher.search.results import Hit, Range
+from thresher.workspace import Workspace
+
+# Control characters, and those that reverse the direction of writing: a page must not steer the terminal.
+_STEERING = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+@click.command(context_settings={"ignore_unknown_options": True})  # a query may start with an exclusion
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@click.option("--limit", type=int, default=10, show_default=True, help="How many results to show.")
+@click.option("--newest", is_flag=True, help="Order by date, not by best match.")
+@click.option("--json", "as_json", is_flag=True, help="Write JSON.")
+def search(folder: Path, words: tuple[str, ...], limit: int, newest: bool, as_json: bool) -> None:
+    """Search the crawled articles. "Quotes" ask for an exact phrase, and -word leaves pages out."""
+    from thresher.search.connection import connect, may_have_index
+    from thresher.search.searcher import Searcher
+
+    if unknown := [word for word in words if re.fullmatch(r"--[a-z][a-z-]*(=.*)?", word)]:
+        raise click.NoSuchOption(unknown[0])
+    query = Query(" ".join(words), limit, order="newest" if newest else "best", explain=True)
+    workspace = Workspace.open(folder)
+    if not may_have_index(workspace):
+        raise NoIndexError(folder)
+    with connect(workspace) as connection:
+        results = Searcher(connection, workspace).search(query)
+    if as_json:
+        document = json.dumps(results.to_json(), ensure_ascii=False)
+        click.echo(_STEERING.sub(lambda match: f"\\u{ord(match[0]):04x}", document))
+        return
+    for number, hit in enumerate(results.hits, 1):
+        click.echo(describe(number, hit))
+    note = "; none has every word" if results.partial else ""
+    click.echo(f"{results.total:,} result{'s' * (results.total != 1)}{note}")
+
+
+def describe(number: int, hit: Hit) -> str:
+    copies = f"also at {len(hit.copies)} other address{'es' * (len(hit.copies) > 1)}" if hit.copies else None
+    details = " · ".join(filter(None, (hit.url, hit.date, hit.source, copies)))
+    lines = (
+        f"{number}. {_marked(hit.title or hit.url, hit.title_highlights)}",
+        click.style(_STEERING.sub(" ", details), dim=True),
+        _marked(hit.snippet, hit.snippet_highlights),
+    )
+    return "\n   ".join(lines) + "\n"
+
+
+def _marked(text: str, highlights: list[Range]) -> str:
+    text = _STEERING.sub(" ", text)
+    for start, end in reversed(highlights):
+        text = text[:start] + click.style(text[start:end], fg="red", bold=True) + text[end:]
+    return text

@@ -1,0 +1,133 @@
+"""Writing the index. `Index` and `Target` are plain values, and so travel to executors."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from opensearchpy import OpenSearch
+from opensearchpy.helpers import streaming_bulk
+
+from thresher.errors import ThresherError
+from thresher.search.address import Address, reason
+from thresher.search.alias import Alias, Live
+from thresher.search.document import Document, RoundFigures
+from thresher.search.mapping import FORMAT, ROUNDS_DEFINITION, index_meta, page_source, pages_definition, round_source
+from thresher.topic.segmenter import Segmenter
+from thresher.web.urls import url_id
+
+_STAMPS_AT_ONCE = 10_000
+_BULK: dict[str, Any] = {"max_chunk_bytes": 2 << 20, "max_retries": 8, "initial_backoff": 0.25, "max_backoff": 30}
+
+
+@dataclass(frozen=True)
+class Target:
+    """The physical index that an update writes to."""
+
+    address: Address
+    name: str
+    segmenter: Segmenter
+
+    def stamps(self) -> Iterator[tuple[int, int]]:
+        """The id and stamp of every document. They are read as sort values, so no document is opened."""
+        body: dict[str, Any] = {"size": _STAMPS_AT_ONCE, "sort": ["id", "stamp"], "stored_fields": "_none_"}
+        with self.address.session() as client:
+            client.indices.refresh(index=self.name)
+            while reply := client.search(
+                index=self.name, body=body, filter_path="hits.hits.sort", allow_partial_search_results=False
+            ):
+                pairs = [tuple(hit["sort"]) for hit in reply["hits"]["hits"]]
+                yield from pairs
+                body["search_after"] = pairs[-1]
+
+    def put(self, documents: Iterable[Document]) -> int:
+        sources = (page_source(document, self.segmenter) for document in documents)
+        with self.address.session() as client:
+            return _bulk(client, self.name, ({"_id": str(source["id"]), "_source": source} for source in sources))
+
+    def delete(self, ids: Iterable[int]) -> int:
+        """How many of them there were."""
+        with self.address.session() as client:
+            return _bulk(client, self.name, ({"_op_type": "delete", "_id": str(key)} for key in ids))
+
+    def mark_synced(self, state: str | None) -> None:
+        """Note which state of the tables the index holds, once all that was sent is on disk."""
+        self.settle()
+        with self.address.session() as client:
+            client.indices.put_mapping(index=self.name, body={"_meta": index_meta(self.segmenter) | {"synced": state}})
+
+    def settle(self) -> None:
+        """Make all that was sent searchable and durable."""
+        with self.address.session() as client:
+            for step in (client.indices.refresh, client.indices.flush):
+                if failures := step(index=self.name)["_shards"].get("failures"):
+                    raise ThresherError(f"OpenSearch could not store the index: {reason(failures[0]['reason'])}")
+
+
+@dataclass(frozen=True)
+class Index:
+    address: Address
+    alias: str
+    segmenter: Segmenter
+
+    def synced(self) -> str | None:
+        """The state that the last complete update marked, or None when a rebuild is due."""
+        with self.address.session() as client:
+            live = self._usable(client)
+        return live.meta.get("synced") if live else None
+
+    @contextmanager
+    def updating(self, rebuild: bool = False) -> Iterator[Target]:
+        """The live index; or a new one, which takes its place only if the block ends well."""
+        alias = Alias(self.alias)
+        with self.address.session() as client:
+            live = alias.live(client)
+            for name in alias.indexes(client):
+                if not live or name != live.name:
+                    client.indices.delete(index=name)  # left by a rebuild that failed or was killed
+            kept = None if rebuild else self._usable(client)
+            target = Target(self.address, kept.name if kept else alias.new_index(), self.segmenter)
+            if kept:
+                target.mark_synced(None)  # if this update is cut short, the index holds no known state
+            else:
+                client.indices.create(index=target.name, body=pages_definition(self.segmenter))
+        yield target
+        target.settle()
+        if not kept:
+            removal = [{"remove_index": {"index": live.name}}] if live else []
+            actions = [{"add": {"index": target.name, "alias": self.alias}}, *removal]
+            with self.address.session() as client:
+                client.indices.update_aliases(body={"actions": actions})
+
+    def holds(self, url: str) -> bool:
+        with self.address.session() as client:
+            return bool(client.exists(index=Alias(self.alias).name, id=str(url_id(url))))
+
+    def put_rounds(self, rounds: Sequence[RoundFigures]) -> None:
+        """Store the figures of these rounds for Dashboards, in place of any that the same rounds had."""
+        name = Alias(self.alias).rounds
+        with self.address.session() as client:
+            if not client.indices.exists(index=name):
+                client.indices.create(index=name, body=ROUNDS_DEFINITION)
+            _bulk(client, name, ({"_id": str(figures.round), "_source": round_source(figures)} for figures in rounds))
+            client.indices.refresh(index=name)
+
+    def _usable(self, client: OpenSearch) -> Live | None:
+        live = Alias(self.alias).live(client)
+        is_current = live and (live.meta.get("format"), live.meta.get("digest")) == (FORMAT, self.segmenter.digest)
+        return live if is_current else None
+
+
+def _bulk(client: OpenSearch, index: str, actions: Iterable[dict[str, Any]]) -> int:
+    """A bulk reply says 200 whatever became of its items, so each is checked. Those told to wait are sent again."""
+    done, refused = 0, []
+    for succeeded, item in streaming_bulk(client, actions, index=index, raise_on_error=False, **_BULK):
+        (outcome,) = item.values()
+        if succeeded:
+            done += 1
+        elif outcome.get("result") != "not_found":
+            refused.append(outcome)
+    if refused:
+        cause = reason(refused[0].get("error"))
+        raise ThresherError(f"OpenSearch refused {len(refused):,} of {done + len(refused):,} documents: {cause}")
+    return done

@@ -1,0 +1,92 @@
+"""Installing OpenSearch from conda-forge, once for each user."""
+
+import asyncio
+import os
+import shutil
+import stat
+from pathlib import Path
+
+from filelock import FileLock
+
+from thresher.errors import ThresherError
+from thresher.shipped import cache_folder
+
+VERSION = "2.19.1"  # the last that runs on Java 17
+# Whichever mirror serves the package, it must be this one.
+_SHA256 = bytes.fromhex("1eb67e52f08aef5c1c7f903edd46eb771a24cdc98051d91ae9821ab5a6c7cb3a")
+# analysis-common does not load without lang-painless. The other modules would only slow the start.
+_MODULES = {"analysis-common", "lang-painless", "transport-netty4"}
+_ROOTS_CACHE = Path("/var/cache/thresher")
+
+
+def node_can_enter(folder: Path) -> bool:
+    """OpenSearch refuses to run as root, so root's node runs as a user who has only what everyone has."""
+    if os.geteuid() != 0:
+        return True
+    folder = folder.resolve()
+    return all(step.stat().st_mode & stat.S_IXOTH for step in (folder, *folder.parents) if step.exists())
+
+
+def make_open_folder(folder: Path) -> None:
+    """Make a folder, and those above it, that the node's user can enter whatever the umask is."""
+    if not folder.is_dir():
+        make_open_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        folder.chmod(0o755)
+
+
+def installed_opensearch() -> Path | None:
+    return home if (home := _home()).is_dir() else None
+
+
+def install_opensearch() -> Path:
+    """OpenSearch's home. It appears in one step, so a killed download leaves nothing that looks installed."""
+    if (home := _home()).is_dir():
+        return home
+    make_open_folder(home.parent)
+    with FileLock(home.with_name("opensearch.lock")):
+        if not home.is_dir():
+            draft = home.with_name("opensearch.draft")
+            shutil.rmtree(draft, ignore_errors=True)
+            asyncio.run(_download(draft))
+            unpacked = draft / "package" / "libexec" / "opensearch"
+            _trim(unpacked)
+            unpacked.rename(home)
+            shutil.rmtree(draft)
+    return home
+
+
+def _home() -> Path:
+    cache = cache_folder().absolute()
+    return (cache if node_can_enter(cache) else _ROOTS_CACHE) / f"opensearch-{VERSION}"
+
+
+async def _download(draft: Path) -> None:
+    from rattler import Client, Gateway
+    from rattler.package_streaming import download_and_extract
+
+    mirror = os.environ.get("CONDA_CHANNEL_ALIAS")
+    channel = f"{mirror.rstrip('/')}/conda-forge" if mirror else "conda-forge"
+    try:
+        # Not recursive: the package asks for conda's own Java, and the one that runs Spark will do.
+        found = await Gateway(draft / "channel").query([channel], ["noarch"], [f"opensearch =={VERSION}"], False)
+        record = next((record for record in found[0] if record.sha256 == _SHA256), None)
+        if record is None:
+            raise LookupError("the channel does not have it")
+        digest, _ = await download_and_extract(Client.default_client(), record.url, draft / "package", _SHA256)
+        if digest != _SHA256:
+            raise ValueError("the download has the wrong checksum")
+    except Exception as error:  # rattler's errors have no base class of their own
+        raise ThresherError(
+            f"cannot download OpenSearch {VERSION} from conda-forge ({' '.join(str(error).split())}): "
+            "check the network, name a mirror in CONDA_CHANNEL_ALIAS, or set search.url"
+        ) from None
+
+
+def _trim(home: Path) -> None:
+    for module in (home / "modules").iterdir():
+        if module.name not in _MODULES:
+            shutil.rmtree(module)
+    (home / "plugins").mkdir(exist_ok=True)  # the node would try to make it, and may not write here
+    for path in (home, *home.rglob("*")):
+        path.chmod(0o755 if path.is_dir() else 0o644)

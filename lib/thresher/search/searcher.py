@@ -1,0 +1,126 @@
+"""Answering searches and suggesting what to type."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+from thresher.errors import ThresherError
+from thresher.search.alias import Alias
+from thresher.search.connection import Connection
+from thresher.search.highlight import Highlighter
+from thresher.search.mapping import CATEGORY_SEPARATOR, FORMAT
+from thresher.search.query import NoIndexError, Query
+from thresher.search.request import AS_STORED, IMPORTANCE_BOOST, Clause, search_request, suggestion_request
+from thresher.search.results import Count, Explanation, Facets, Hit, Results
+from thresher.search.terms import read_terms
+from thresher.search.words import squeezed
+from thresher.topic.segmenter import Segmenter
+from thresher.workspace import Workspace
+
+Answer = TypeVar("Answer")
+
+_SUGGESTED_WORDS = 3
+_LONGEST_PREFIX = 100
+
+
+class _Opened(NamedTuple):
+    """A physical index, and the words that its documents were cut with."""
+
+    name: str
+    segmenter: Segmenter
+
+
+class Searcher:
+    """Made to live long and to be shared between threads."""
+
+    def __init__(self, connection: Connection, workspace: Workspace) -> None:
+        self._connection = connection
+        self._workspace = workspace
+        self._alias = Alias(workspace.settings.search.index)
+        self._opened: _Opened | None = None
+
+    def search(self, query: Query) -> Results:
+        return self._on_live_index(lambda index: self._search(index, query))
+
+    def suggest(self, prefix: str, limit: int = 8) -> list[str]:
+        """The topic's own words that start with the prefix and occur in some page, then titles that hold it."""
+        if len(prefix) > _LONGEST_PREFIX or not (typed := squeezed(prefix)):
+            return []
+        return self._on_live_index(lambda index: self._suggest(index, typed, limit))
+
+    def _on_live_index(self, ask: Callable[[_Opened], Answer]) -> Answer:
+        """Ask the index by its own name, so that a query never meets an index that was cut with other words.
+
+        A rebuild deletes that index as it moves the alias, and a local node may have died: hence the second try.
+        """
+        try:
+            return ask(self._opened or self._open())
+        except NoIndexError:
+            raise
+        except ThresherError:
+            return ask(self._open())
+
+    def _open(self) -> _Opened:
+        with self._connection.client() as client:
+            live = self._alias.live(client)
+        if live is None:
+            raise NoIndexError(self._workspace.root)
+        if live.meta.get("format") != FORMAT:
+            raise ThresherError("another version of Thresher built the index: run `thresher index` to rebuild it")
+        self._opened = opened = _Opened(live.name, Segmenter(live.meta["words"]))
+        return opened
+
+    def _send(self, index: _Opened, body: Clause) -> Any:
+        with self._connection.client() as client:
+            return client.search(index=index.name, body=body, allow_partial_search_results=False)
+
+    def _search(self, index: _Opened, query: Query) -> Results:
+        terms = read_terms(query.text, index.segmenter)
+        reply = self._send(index, search_request(query, terms))
+        if partial := not reply["hits"]["total"]["value"] and bool(terms.substrings or terms.whole_words):
+            reply = self._send(index, search_request(query, terms, partial=True))
+        total = reply["hits"]["total"]["value"]
+        highlighter = Highlighter(terms, index.segmenter)
+        hits = [self._hit(hit, highlighter, query.explain) for hit in reply["hits"]["hits"]]
+        return Results(total, hits, _facets(reply["aggregations"]) if query.facets else None, partial and total > 0)
+
+    def _suggest(self, index: _Opened, typed: str, limit: int) -> list[str]:
+        words = [word for word in index.segmenter.words if word.startswith(typed) and word != typed]
+        words = words[:_SUGGESTED_WORDS]
+        reply = self._send(index, suggestion_request(typed, words, 2 * limit))  # some titles will be the same
+        occurring = [word for word in words if reply["aggregations"][word]["doc_count"]]
+        titles = [hit["_source"]["title"] for hit in reply["hits"]["hits"]]
+        return list(dict.fromkeys(filter(None, occurring + titles)))[:limit]
+
+    def _hit(self, found: dict[str, Any], highlighter: Highlighter, explain: bool) -> Hit:
+        page, score = found["_source"], found["_score"]
+        title = page["title"] or ""
+        snippet, snippet_highlights = highlighter.snippet(page["text"])
+        return Hit(
+            title=title,
+            snippet=snippet,
+            score=score,
+            title_highlights=highlighter.marks(title),
+            snippet_highlights=snippet_highlights,
+            categories=dict(key.split(CATEGORY_SEPARATOR, 1) for key in page["categories"]),
+            explanation=self._explanation(score, page) if explain else None,
+            **{name: page[name] for name in AS_STORED},
+        )
+
+    def _explanation(self, score: float, page: dict[str, Any]) -> Explanation:
+        importance = page["importance"]
+        from_relevance = min(importance, self._workspace.settings.rank.relevance_weight * page["relevance"])
+        bm25 = score / (1 + IMPORTANCE_BOOST * importance)
+        boost = bm25 * IMPORTANCE_BOOST
+        return Explanation(bm25, boost * from_relevance, boost * (importance - from_relevance))
+
+
+def _facets(aggregations: dict[str, Any]) -> Facets:
+    def counts(name: str) -> list[Count]:
+        buckets = aggregations[name]["buckets"]
+        return [Count(bucket.get("key_as_string", bucket["key"]), bucket["doc_count"]) for bucket in buckets]
+
+    categories: dict[str, list[Count]] = {}
+    for key, pages in counts("categories"):
+        facet, category = key.split(CATEGORY_SEPARATOR, 1)
+        categories.setdefault(facet, []).append(Count(category, pages))
+    return Facets(counts("site"), counts("file_type"), counts("year"), dict(sorted(categories.items())))

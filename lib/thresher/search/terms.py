@@ -1,0 +1,97 @@
+"""What the text of a query asks for: words, quoted phrases, exclusions and numbers. Nothing else is syntax."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from thresher.page.numbers import document_numbers, number_key, standard_numbers
+from thresher.search.query import QueryError
+from thresher.search.words import UNSPACED_RUN, cut, is_unspaced, squeezed
+from thresher.topic.segmenter import Segmenter, fold
+
+MAX_OPERATORS = 32  # phrases and exclusions
+# A longer query is matched by its start. With these, no query reaches OpenSearch's limit of 1,024 clauses.
+_MAX_WORDS, _MAX_PAIRS = 64, 128
+
+_OPERATOR = re.compile(
+    r"""
+    (?P<minus>(?<!\S)-)? (?: "(?P<plain>.+?)" | [“”](?P<curly>.+?)[“”] | [「『](?P<corner>.+?)[」』] )
+    | (?<!\S) (?!(?<=\d\s)-\d) -(?P<word>[^\s-]\S*)    # but not the year in GB 1589 -2016
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_COMPOUND = re.compile(r"[a-z0-9]+(?:[-._/'][a-z0-9]+)+|[a-z]+[+#]+")  # 3.5, apt-get, c++
+
+
+@dataclass
+class Terms:
+    """All folded."""
+
+    phrases: list[str] = field(default_factory=list)  # every result holds these
+    excluded_phrases: list[str] = field(default_factory=list)
+    excluded_words: list[str] = field(default_factory=list)
+    substrings: list[str] = field(default_factory=list)  # a complete match holds these,
+    whole_words: list[str] = field(default_factory=list)  # and these as words
+    number_keys: list[str] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)  # these three rank
+    pairs: list[str] = field(default_factory=list)
+    compounds: list[str] = field(default_factory=list)
+    quoted: list[str] = field(default_factory=list)  # highlighted wherever they stand
+    unquoted: list[str] = field(default_factory=list)  # highlighted where they stand as words
+
+
+def read_terms(text: str, segmenter: Segmenter) -> Terms:
+    terms = Terms()
+    loose, count = _OPERATOR.subn(lambda match: _take_operator(match, terms), fold(text))
+    if count > MAX_OPERATORS:
+        raise QueryError(f"the query has {count} quoted phrases and exclusions, and the most is {MAX_OPERATORS}")
+    for chunk in loose.split():
+        _take_chunk(chunk, terms, segmenter)
+    if not (terms.unquoted or terms.quoted) and (marks := squeezed(loose)):
+        terms.phrases.append(marks)  # such as ℃ or ©, which are no words
+        terms.quoted.append(marks)
+    wanted = " ".join((*terms.quoted, loose))
+    runs = UNSPACED_RUN.findall(wanted)
+    terms.substrings = _first(terms.substrings, _MAX_WORDS)
+    terms.whole_words = _first(terms.whole_words, _MAX_WORDS)
+    terms.unquoted = _first(terms.unquoted, _MAX_WORDS)
+    terms.words = _first(filter(str.isalnum, cut(wanted, segmenter)), _MAX_WORDS)
+    terms.pairs = _first((run[at : at + 2] for run in runs for at in range(len(run) - 1)), _MAX_PAIRS)
+    terms.compounds = _first(_COMPOUND.findall(loose), MAX_OPERATORS)
+    # A number with all its punctuation left out is not recognised as one, yet is its own key.
+    numbers = (*standard_numbers(loose), *document_numbers(loose), *loose.split(), loose)
+    terms.number_keys = _first((number_key(number) for number in numbers if re.search(r"\d", number)), _MAX_WORDS)
+    return terms
+
+
+def _take_operator(match: re.Match[str], terms: Terms) -> str:
+    if word := match["word"]:
+        is_whole = word.isalnum() and not UNSPACED_RUN.search(word)  # -cat leaves `education` alone
+        (terms.excluded_words if is_whole else terms.excluded_phrases).append(word)
+    elif phrase := " ".join((match["plain"] or match["curly"] or match["corner"]).split()):
+        if match["minus"]:
+            terms.excluded_phrases.append(phrase)
+        else:
+            (terms.substrings if _is_within_sentence(match) else terms.phrases).append(phrase)
+            terms.quoted.append(phrase)
+    return " "
+
+
+def _is_within_sentence(match: re.Match[str]) -> bool:
+    """In 什么是“双碳”目标 the quotes are punctuation, and should not leave the question without an answer."""
+    before, after = match.string[: match.start()][-1:], match.string[match.end() :][:1]
+    return not match["plain"] and bool((before + after).strip())
+
+
+def _take_chunk(chunk: str, terms: Terms, segmenter: Segmenter) -> None:
+    pieces = [piece for piece in cut(chunk, segmenter) if piece.isalnum()]
+    whole_words = [piece for piece in pieces if not is_unspaced(piece)]
+    # A lone character beside longer words is mostly a particle such as 的, which a page need not have.
+    substrings = [piece for piece in pieces if is_unspaced(piece) and len(piece) > 1] or UNSPACED_RUN.findall(chunk)
+    terms.whole_words += whole_words
+    terms.substrings += substrings
+    terms.unquoted += whole_words + substrings
+
+
+def _first(values: Iterable[str], limit: int) -> list[str]:
+    return list(dict.fromkeys(values))[:limit]

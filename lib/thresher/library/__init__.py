@@ -1,0 +1,1 @@
+"""What the editor has decided, in SQL: published articles, records and feedback."""

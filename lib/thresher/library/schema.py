@@ -1,0 +1,113 @@
+"""The library's tables. They are prefixed so that they can stand in a platform's own database."""
+
+from datetime import UTC, date, datetime
+from typing import Literal
+
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Date, DateTime, ForeignKey, Integer, MetaData, String, Table
+from sqlalchemy import Text as RawText
+from sqlalchemy.engine import Dialect
+from sqlalchemy.types import TypeDecorator
+
+# A rejection teaches the models that a page is off topic. A skip only takes it out of the queue.
+Status = Literal["pending", "published", "rejected", "skipped"]
+LONGEST_QUERY = 100
+
+
+class Text(TypeDecorator[str]):
+    """Text without NUL, which the web can hold and PostgreSQL cannot."""
+
+    impl = RawText
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "")
+
+
+class Day(TypeDecorator[str]):
+    """A date in SQL, and YYYY-MM-DD in Python, as everywhere else in Thresher."""
+
+    impl = Date
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> date | None:
+        return date.fromisoformat(value) if value else None
+
+    def process_result_value(self, value: date | None, dialect: Dialect) -> str | None:
+        return value.isoformat() if value else None
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time stored in UTC, with no zone."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value.astimezone(UTC).replace(tzinfo=None) if value and value.tzinfo else value
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value.replace(tzinfo=UTC) if value else None
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+METADATA = MetaData()
+
+ARTICLES = Table(
+    "thresher_articles",
+    METADATA,
+    Column("id", Integer, primary_key=True),
+    Column("url_id", BigInteger, nullable=False, unique=True),
+    Column("url", Text, nullable=False),
+    Column("status", String(16), nullable=False, index=True),
+    Column("title", Text),
+    Column("author", Text),
+    Column("source", Text),
+    Column("date", Day),
+    Column("text", Text, nullable=False),
+    Column("categories", JSON, nullable=False),
+    Column("corrected", JSON, nullable=False),
+    Column("original_digest", String(16)),
+    Column("original_changed", Boolean, nullable=False),
+    Column("published_at", Moment),
+    Column("updated_at", Moment, nullable=False, index=True, default=now, onupdate=now),
+)
+
+RECORDS = Table(
+    "thresher_records",
+    METADATA,
+    Column("id", Integer, primary_key=True),
+    Column("kind", String(16), nullable=False),
+    Column("status", String(16), nullable=False, index=True),
+    Column("name", Text),
+    Column("fields", JSON, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("merged_into", Integer, ForeignKey("thresher_records.id"), index=True),
+    Column("original_changed", Boolean, nullable=False),
+    Column("updated_at", Moment, nullable=False, default=now, onupdate=now),
+    Column("own_fields", JSON, nullable=False),
+    Column("url_id", BigInteger, nullable=False, index=True),
+    Column("page_digest", String(16)),
+    Column("company_key", String(16), index=True),
+    Column("words", Text, nullable=False),
+)
+
+QUERIES = Table(
+    "thresher_queries",
+    METADATA,
+    Column("query", String(LONGEST_QUERY), primary_key=True),
+    Column("searches", Integer, nullable=False),
+    Column("results", Integer, nullable=False),
+    Column("updated_at", Moment, nullable=False, default=now, onupdate=now),
+)
+
+CHOICES = Table(
+    "thresher_choices",
+    METADATA,
+    Column("id", Integer, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("query", Text, nullable=False),
+    Column("chosen_at", Moment, nullable=False, default=now),
+)

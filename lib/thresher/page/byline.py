@@ -36,11 +36,13 @@ _REPORTER = re.compile(
     rf"|记者\s*([\u4e00-\u9fff]{{2,3}}?)\s*(?:报道|報導)"
 )
 _SIGNED = re.compile(r"[。！？”]\s*[(（]([\u4e00-\u9fff]{2,3}(?:[\s、]+[\u4e00-\u9fff]{2,3})*)[)）]$")
-_POSTED_BY = re.compile(r"^(?:本[贴帖文]由)?\s*([^:：|]{2,24}?)\s*(?:发表于|发布于|于)\s*20\d\d")
+_POSTED_BY = re.compile(
+    r"(?:本[贴帖文]由)?\s*((?:(?!文章|编辑|更新|修改|发[布表])[^:：|，。]){2,24}?)\s*(?:发表于|发布于|于)\s*20\d\d"
+)
 _BY = re.compile(
     r"(?:^|[|·•]\s*|\d,? |(?:[Ww]ritten|[Pp]osted|Story|Words) )(?:[Bb]y|BY|[Vv]on|Author:):?\s+([A-Z].{2,80})"
 )
-_WESTERN_NAME = re.compile(r"(?:(?:[A-ZÀ-Þ][\w.'’-]*|and|&|van|von|der?)(?:,? |$)){1,10}")
+_WESTERN_NAME = re.compile(r"(?:(?:[A-ZÀ-Þ][\w.'’-]*|and|&|van|von|der?|la)(?:,? |$)){1,10}")
 _NOT_WESTERN_NAME = re.compile(
     r"\s+(?:Published|Updated|Posted|On|Staff|Senior|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.? \d)\b.*"
 )
@@ -52,9 +54,12 @@ _NOBODY = re.compile(
     re.I,
 )
 _NOT_A_PERSON = re.compile(r"(?:网|報|报|社|局|厅|部|委|处|科|室|会|中心|公司|政府|\.com|\.cn)$|cms|@", re.I)
+_OUTLET_NAME = r"[\u4e00-\u9fff]{1,12}(?:报|報|网|網|新闻|通讯社|华社|杂志|周刊|财经|在线|网络版|电视台|客户端)"
+_OUTLET = re.compile(_OUTLET_NAME)
+_BESIDE_DATE = re.compile(rf"({_OUTLET_NAME})?\W*20\d\d[\d\s:/.年月日-]{{4,18}}\W*(?:({_OUTLET_NAME})(?:\s.*)?)?")
 _PUBLISHED = re.compile(r"发布|发表|發佈|发稿|[Pp]ublished|[Pp]osted")
 _OTHER_DATE = re.compile(
-    r"(?:成文|生效|实施|施行|废止|截止|注册|成立|有效|登录)(?:日期|时间|期)\W*[\d年月日/.-]+|今天是.*|今日.*星期.*"
+    r"(?:成文|生效|实施|施行|废止|截止|注册|成立|有效|登录)(?:日期|时间|期)\W*[\d年月日/.-]+|(?:文章|编辑|修改)于.*|今天是.*|今日.*星期.*"
 )
 _DATE_METAS = (
     "pubdate", "article:published_time", "publishdate", "publish_date", "datepublished", "og:published_time",
@@ -105,9 +110,18 @@ class Credits:
 
     def source(self) -> str | None:
         shown = _labelled(_SOURCE, chain(self.opening, self.inside, self.above))
-        declared = self.head.first("contentsource", "source", "mediaid", "article:source")
-        found = chain(shown, [declared], _labelled(_SOURCE, chain(self.closing, self.ending)))
+        declared = self.head.first("contentsource", "source", "article:source")
+        found = chain(shown, [declared], _labelled(_SOURCE, chain(self.closing, self.ending)), self._publishers())
         return next((name for name in map(outlet, found) if name), None)
+
+    def _publishers(self) -> Iterator[str]:
+        """An outlet's name with no label: where the author would be declared, or as all that stands by the date."""
+        yield from (name for name in map(self.head.first, _AUTHOR_METAS) if _OUTLET.fullmatch(name))
+        for text in self.opening[:4]:
+            if (name := _BESIDE_DATE.fullmatch(text)) and (name[1] or name[2]):
+                yield name[1] or name[2]
+            elif _OUTLET.fullmatch(text):
+                yield text
 
     def author(self) -> str | None:
         return next((name for name in map(people, self._authors()) if name), None)
@@ -119,11 +133,17 @@ class Credits:
             if match := _REPORTER.search(text):
                 yield match[match.lastindex or 0]
         yield ", ".join(name for name in self.head.article("author") if not _NOT_A_PERSON.search(name))
-        yield from (match[1] for match in map(_POSTED_BY.match, near) if match)
+        yield from (
+            match[1] for match in map(_POSTED_BY.match, near + self.closing) if match and match.string[-1] != "。"
+        )
         yield from (match[1] for match in map(_SIGNED.search, self.ending) if match)
         site = self.head.first("og:site_name", "sitename")
         for name in map(self.head.first, _AUTHOR_METAS):
-            if name and name != site and not _NOT_A_PERSON.search(name) and name not in self.head.title:
+            if (
+                name
+                and name != site
+                and not (_NOT_A_PERSON.search(name) or _OUTLET.fullmatch(name) or name in self.head.title)
+            ):
                 yield name
         for match in filter(None, map(_BY.search, near)):
             if name_only := _WESTERN_NAME.match(_NOT_WESTERN_NAME.sub("", match[1])):
@@ -136,12 +156,11 @@ class Credits:
         """Whether a byline stands by the headline, or the page declares when it was published."""
         if self.headline is None:
             return False
-        near = self.layout.lines[max(self.headline - 1, 0) : self.headline + 4]
-        after_link = False  # in a list, the date after a link is that link's
-        for line in near:
-            if not after_link and line.linked * 2 < line.size and is_byline(line.text) and find_date(line.text):
-                return "今天是" not in line.text
-            after_link = line.linked * 2 > line.size > 20 and line is not near[0]
+        for line in self.layout.lines[self.headline + 1 : self.headline + 6]:
+            if line.linked * 2 > line.size > 20:  # in a list, the date after a link is that link's
+                break
+            if is_byline(line.text) and find_date(_OTHER_DATE.sub("", line.text)):
+                return True
         return bool(self.head.first("articletitle", "article:published_time") or self.head.article("datePublished"))
 
     def date(self, url: str) -> str | None:
@@ -187,6 +206,6 @@ def people(text: str) -> str | None:
     """The names in what follows a label such as 作者, without their job titles."""
     names = _value(text)
     if not names.isascii():
-        names = squeeze(_TITLES.sub(" ", re.split("[(（]", names, maxsplit=1)[0])).strip(" 、，,/:：")
-    names = re.sub(r"^[Bb]y\s+|\s+(?:and|&)$", "", names)
+        names = squeeze(_TITLES.sub(" ", re.split("[(（：]|出自", names, maxsplit=1)[0])).strip(" 、，,/:：")
+    names = re.sub(r"^(?:.*\bposts )?[Bb]y\s+|\s+(?:and|&)$", "", names)
     return names if len(names) <= 80 and not _NOBODY.fullmatch(names) else None

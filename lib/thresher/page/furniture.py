@@ -8,12 +8,15 @@ from thresher.page.layout import Box, is_hidden
 _TAGS = frozenset({"aside", "dialog", "footer", "nav", "menu", "figcaption"})
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NAMES = re.compile(
-    r"\b(?:ads?|advert\w*|sponsor\w*|promo\w*|banner|nav\w*|menus?|(?:bread)?crumbs?|foot|\w*footer\w*|copyright"
-    r"|side(?:bar)?|aside|rail|widget|relat\w+|recomm\w+|recirc\w*|popular|trending|hot|rank\w*|xgyd|tuijian"
-    r"|shar(?:e\w*|ing)|bdshare\w*|social|toolbar|tools?|actions?|pag(?:er|ination)|tags|toc|editsection"
-    r"|modal|pop(?:up|over)?|dialog|tooltip|overlay|login|signup|subscri\w+|newsletter|cookies?|consent|gdpr"
-    r"|qrcode|ewm|erweima|disclaimer|statement|shengming|banquan|byline|author|bio|meta|signature|sig"
-    r"|\w*caption|credit|player|sr only|screen reader|visually ?hidden|noprint)\b"
+    r"\b(?:nav\w*|menus?|(?:bread)?crumbs?|foot|\w*footer\w*|copyright|relat\w+|recomm\w+|recirc\w*|popular|trending"
+    r"|hot|rank\w*|xgyd|tuijian|pag(?:er|ination)|toc|modal|pop(?:up|over)?|dialog|tooltip|cookies?|consent|gdpr"
+    r"|qrcode|ewm|erweima|disclaimer|statement|shengming|banquan|byline|bio|signature|sig|\w*caption|credit"
+    r"|sr only|screen reader|visually ?hidden|noprint)\b"
+)
+# Names that the wrapper of an article may have too, as in `content-sidebar` or `ad-free`.
+_DOUBTFUL_NAMES = re.compile(
+    r"\b(?:ads?|advert\w*|sponsor\w*|promo\w*|banner|side(?:bar)?|aside|rail|widget|shar(?:e\w*|ing)|bdshare\w*|social"
+    r"|toolbar|tools?|actions?|tags|overlay|login|signup|subscri\w+|newsletter|author|meta|player|gallery)\b"
 )
 _COMMENTS = re.compile(r"\b(?:comments?|comment(?:list|box|s\w+)|cmts?|pinglun|disqus|respond|feedback)\b")
 _CONTENT = re.compile(
@@ -70,16 +73,16 @@ _STOCK_OPENING = re.compile(
 _AFTERWORD = re.compile(
     r"[\W_]{0,3}(?:(?:相关|推荐|延伸|热门|精彩|更多|猜你|为您|往期|最新|热点|网友|全部|发表|我要|热|相關)"
     r"(?:阅读|新闻|文章|链接|推荐|报道|资讯|内容|喜欢|回顾|评论|排行|稿件|专题|閱讀|新聞)|评论|友情链接|郑 ?重 ?声 ?明|免责声明"
-    r"|related(?: \w+)?|more (?:from|on|stories).{0,30}|you (?:may|might) also like|recommended.{0,10}|read (?:more|next)"
+    r"|related(?: \w+)?|more (?:from|on|like|great|stories).{0,30}|don.t miss|you (?:may|might) also like|recommended.{0,10}|read (?:more|next)"
     r"|(?:\d+ )?(?:comments?|responses?)|leave a (?:reply|comment))[\W\d_]{0,8}$",
     re.I,
 )
-_ROLES = (("comments", _COMMENTS), ("furniture", _NAMES), ("content", _CONTENT))
+_ROLES = (("comments", _COMMENTS), ("furniture", _NAMES), ("doubtful", _DOUBTFUL_NAMES), ("content", _CONTENT))
 _MAX_NOTICE = 600
 
 
 def box_role(box: Box) -> str:
-    """`furniture`, `comments`, `content`, or nothing."""
+    """`comments`, `furniture`, `doubtful` (furniture, unless full of prose), `content`, or nothing."""
     node = box.node
     if node.tag in _TAGS:
         return "furniture"

@@ -1,5 +1,6 @@
 """Boxes that one template drew alike: the posts of a thread, and the blocks that an article is split over."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from itertools import pairwise
@@ -15,6 +16,7 @@ _POST_TIME = re.compile(
 )
 _MAX_GAP = 12  # lines between the blocks of one article
 _MAX_POST_HEADER = 30
+_MAX_STAMP = 100  # bytes of a line that says when a post was made
 
 
 def holder_of(line: Line) -> Box:
@@ -46,7 +48,7 @@ class Kin:
         """The weight of the prose in these lines, by the box that holds it."""
         held: dict[Box, float] = defaultdict(float)
         for value, line in zip(self.weights.values[start:end], self.lines[start:end], strict=True):
-            if value > 6 and not _is_stamp(line):
+            if value > 6 and (line.size >= _MAX_STAMP or not _is_stamp(line)):
                 held[holder_of(line)] += value
         return held
 
@@ -66,7 +68,11 @@ class Kin:
             if box is None or box.end - box.start > core.end - core.start + 2:
                 break
             if (look := look_of(box))[1]:
-                kin = [other for other in self._named(look) if other.end > self.weights.headline]
+                kin = [
+                    other
+                    for other in self._named(look, -math.inf if at_any_depth else 0)
+                    if other.end > self.weights.headline
+                ]
                 if len(kin) > 1 and not at_any_depth:
                     place = look_of(box.parent), _depth(box)
                     kin = [other for other in kin if (look_of(other.parent), _depth(other)) == place]
@@ -75,13 +81,13 @@ class Kin:
             box = box.parent
         return [core]
 
-    def _named(self, look: _Look) -> list[Box]:
+    def _named(self, look: _Look, least: float) -> list[Box]:
         tag, name = look
         scores = self.weights.scores
         return [
             box
             for box in self.layout.boxes
-            if scores[box] > 0
+            if scores[box] > least
             and (node := box.node).tag == tag
             and name in (node.attrs.get("class") or node.id or "")
             and look_of(box) == look
@@ -103,11 +109,14 @@ class Kin:
         for boxes in sorted(by_look.values(), key=lambda boxes: -sum(map(held.__getitem__, boxes)))[:4]:
             posts = self._like(boxes[0], at_any_depth=True)
             if self._are_stamped(posts) and len({self.lines[box.start].text for box in posts}) > 1:
+                if self.best.end <= posts[0].start:
+                    return [self.best, *posts]
                 before = [box for box in held if box.start < posts[0].start and not weights.furniture_around(box)]
                 opening = max(before, key=held.__getitem__, default=None)
-                if opening is None or held[opening] < 40:
+                if opening is not None and held[opening] > 40:
+                    posts = _outermost([opening, *posts])
+                if sum(max(weights.scores[box], 0) for box in posts) > 0.3 * weights.scores[self.best]:
                     return posts
-                return [opening] if opening.end > posts[0].start else [opening, *posts]
         return []
 
     def _joined(self, kin: list[Box]) -> list[Box]:
@@ -153,12 +162,14 @@ def without_post_furniture(lines: list[Line], kept: list[int]) -> list[int]:
     return [
         at
         for at in kept
-        if not _is_stamp(line := lines[at]) and not (counts[line.text] > 2 and (line.size < 13 or is_link_line(line)))
+        if not _is_stamp(line := lines[at])
+        and not (line.size < 20 and is_link_line(line))
+        and not (counts[line.text] > 2 and (line.size < 13 or is_link_line(line)))
     ]
 
 
 def _is_stamp(line: Line) -> bool:
-    return line.size < 100 and line.text[-1] not in "。？！?!" and _POST_TIME.search(line.text) is not None
+    return line.size < _MAX_STAMP and line.text[-1] not in "。？！?!" and _POST_TIME.search(line.text) is not None
 
 
 def _outermost(boxes: list[Box]) -> list[Box]:

@@ -19,7 +19,7 @@ _MAX_SUMMARY = 900
 
 _HOME = re.compile(r"https?://[^/?#]+/?(?:(?:index|default|home|main)\.\w+)?(?:#.*)?", re.I)
 _FORUM = re.compile(
-    r"[/.](?:bbs|forums?|discuss|community|boards|tieba)[./]|/(?:threads?|questions|viewtopic|viewthread|showthread)\b"
+    r"[/.](?:bbs\w*|forums?|discuss|community|boards|tieba)[./]|/(?:threads?|questions|viewtopic|viewthread|showthread)\b"
     r"|discuz|phpbb|phpwind|vbulletin|discourse|xenforo| .*[-_|].*(?:论坛|論壇|forums?)$"
 )
 _MISSING = re.compile(
@@ -90,7 +90,7 @@ def page_kind(layout: Layout, page: Page, body: Body, url: str, has_headline: bo
     if _HOME.fullmatch(url) and not is_dated:
         linked = sum(line.linked for line in layout.lines)
         return "article" if size > max(_LONG_TEXT, 3 * linked) or (size > _NOTICE and not linked) else otherwise
-    if is_dated or sum(record.kind == "company" for record in page.records) > 0:
+    if is_dated or body.is_thread or any(record.kind == "company" for record in page.records):
         return "article" if size >= _NOTICE or page.attachments else otherwise
     prose = sum(line.size for at in body.lines if is_sentence(line := layout.lines[at]))
     if prose >= _SHORT_TEXT or (has_headline and size >= _LONG_TEXT):
@@ -115,14 +115,15 @@ def _holds_summaries(layout: Layout, body: Body, is_dated: bool) -> bool:
     runs: dict[tuple[str | None, ...], list[int]] = {}  # by the look of the headline: the text's bytes under each
     for at in range(max(body.lines[0] - 30, 0), min(body.lines[-1] + 30, len(lines) - 1)):
         line = lines[at]
-        if line.linked < 12 or is_link_line(lines[at + 1]) or not is_link_line(line) or is_byline(line.text[:12]):
+        if line.linked < 18 or is_link_line(lines[at + 1]) or not is_link_line(line) or is_byline(line.text[:12]):
             continue
         end = next((to for to in range(at + 1, min(at + 7, len(lines))) if is_link_line(lines[to])), at + 3)
         if 45 <= sum(under.size for under in lines[at + 1 : end]) <= _MAX_SUMMARY:
             look = (line.box.node.tag, line.box.node.attrs.get("class"))
             runs.setdefault(look, []).append(sum(lines[under].size for under in range(at + 1, end) if under in kept))
     size = sum(lines[at].size for at in kept)
-    return any(len(run) >= (4 if is_dated else 2) and sum(run) > 0.6 * size for run in runs.values())
+    counts = [sum(map(bool, run)) - 1 if is_dated else len(run) for run in runs.values() if sum(run) > 0.6 * size]
+    return max(counts, default=0) >= 2
 
 
 def _introduces_a_list(layout: Layout, body: Body) -> bool:

@@ -44,9 +44,11 @@ def find_headline(layout: Layout, head: Head) -> Headline:
         score *= _prominence(line, at in first_level)
         if score > best_score:
             best, best_score = at, score
-    if best is not None:
+    if best is not None and best_score > 0.45:
         return Headline(lines[best].text, best)
-    unlinked = [at for at in first_level if not lines[at].linked and 8 < lines[at].size < MAX_TITLE]
+    unlinked = [
+        at for at in first_level if not lines[at].linked and 8 < lines[at].size < MAX_TITLE and lines[at].text != site
+    ]
     if unlinked:
         at = max(unlinked, key=lambda at: lines[at].size)
         return Headline(lines[at].text, at)

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from thresher.page.byline import is_byline
-from thresher.page.furniture import is_boilerplate, opens_afterword
+from thresher.page.furniture import is_boilerplate, is_control, opens_afterword
 from thresher.page.kin import holder_of
 from thresher.page.layout import HEADINGS, Box, Line
 from thresher.page.weights import Weights, is_link_line, is_sentence
@@ -12,6 +12,7 @@ from thresher.page.weights import Weights, is_link_line, is_sentence
 FILE_NAME = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|wps|et|ofd|rtf|csv|zip|rar|7z)(?:$|[?#&\s])", re.I)
 _CREDIT = re.compile(
     r"\W{0,3}(?:本文|文章|信息|稿件)?(?:责任编辑|責任編輯|责编|编辑|审核|校对|来源|作者|浏览|阅读|点击|发布)\w{0,2}\s*[:：|｜丨]"
+    r"|\W?发表于|本[贴帖]由"
 )
 _PROSE = 60  # bytes
 
@@ -85,11 +86,7 @@ def _without_links(weights: Weights, kept: list[int]) -> list[int]:
     for is_links, group in groupby(kept, lambda at: is_link_line(lines[at])):
         run = list(group)
         if not is_links:
-            result += [
-                at
-                for at in run
-                if weights.values[at] >= 0 and not (lines[at].size < 16 and is_boilerplate(lines[at].text))
-            ]
+            result += [at for at in run if weights.values[at] >= 0 and not is_control(lines[at].text)]
             continue
         is_inside = bool(result) and run[-1] != kept[-1]
         if result and result[-1] == run[0] - 1 and len(run) > 1 and _is_label(lines[result[-1]]):

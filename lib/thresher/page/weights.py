@@ -9,7 +9,7 @@ from thresher.page.layout import Box, Layout, Line
 _SENTENCE = re.compile(r"[。，；！？.,!?](?:(?<![.,!?])|[\s\"”\u4e00-\u9fff]|$)")
 _LINK_COST = 25  # bytes of prose that one line of links cancels
 _MAX_BOX_COST = 150  # and that one box of them does, however many it holds
-_FRAGMENT_WEIGHT = 0.25  # of text that is no sentence
+_FRAGMENT_WEIGHT = 0.4  # of text that is no sentence
 _FURNITURE_WEIGHT = 0.1
 _NAMED_CONTENT_WEIGHT = 2.0
 _ABOVE_HEADLINE_WEIGHT = 0.2
@@ -60,13 +60,23 @@ class Weights:
         setting = known[box]
         for box in reversed(unknown):
             if (role := box_role(box)) and not box.start <= self.headline < box.end:
-                is_frame = box.end - box.start > _FRAME_SHARE * len(self.lines)
-                if (role == "furniture" and not is_frame) or (role == "comments" and not self._comments_are_content):
+                if self._is_furniture(box, role):
                     setting = box, _FURNITURE_WEIGHT
                 elif role == "content" and setting[0] is None:
                     setting = None, _NAMED_CONTENT_WEIGHT
             known[box] = setting
         return setting
+
+    def _is_furniture(self, box: Box, role: str) -> bool:
+        if role == "comments":
+            return not self._comments_are_content
+        if role == "content" or box.end - box.start > _FRAME_SHARE * len(self.lines):
+            return False
+        if role == "doubtful" and box.end - box.start > 3:
+            lines = self.lines[box.start : min(box.end, box.start + 60)]
+            prose = [line.size for line in lines if line.size - line.linked > 100]
+            return len(prose) < 4 or sum(prose) < 4 * sum(line.linked for line in lines)
+        return True
 
     def _opens_with_comments(self) -> bool:
         """A forum may call every post a comment, even the one under the headline."""

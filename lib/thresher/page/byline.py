@@ -19,13 +19,16 @@ _LABEL = (
 _VALUE_END = re.compile(
     rf"(?:{_LABEL})\s*[:：]|\s(?:{_LABEL})|(?:19|20)\d\d[-/.年]|\d\d?[-:]\d\d|[|｜【\[\]】<>。；;]|打印|我要"
 )
-_BYLINE = re.compile(rf"(?:{_LABEL})\s*[:：]|\d\d:\d\d|(?:发表|发布)于|^(?:By|Posted|Published|Updated)\b")
+_BYLINE = re.compile(rf"(?:{_LABEL})\s*[:：]|\d\d:\d\d|(?:发表|发布)于")
+_WESTERN_BYLINE = re.compile(r"(?:By|Posted|Published|Updated)\b|.*\d:\d\d(?!.*\.$)")
+# These start with plain characters and look behind afterwards, which lets a search skip quickly over other text.
 _SOURCE = re.compile(
-    r"(?:(?<![\u4e00-\u9fff])|文章|信息|稿件|新闻|内容|本文|[日次])(?:(?:来\s?源|來源|出处|稿源|转自|转载自)于?\s*[:：|｜丨/]|来源(?:于|\s))"
-    r"|^Source\s*:"
+    r"来\s?源(?<![\u4e00-\u9fff]来源)(?:于?\s*[:：|｜丨/]|于|\s)|来源(?<=[章息件闻容文日次]来源)于?\s*[:：|｜丨/]"
+    r"|來源\s*[:：]|出处\s*[:：]|稿源\s*[:：]|转载?自\s*[:：]|Source(?<!.Source)\s*:"
 )
 _AUTHOR = re.compile(
-    r"(?:作\s?者|撰稿人?|撰文|执笔人?|发帖人|投稿人)\s*[:：|｜丨/]|(?:^|[\s(（])(?:作者\s|(?:图/?)?文\s*[:：|｜丨/／])"
+    r"作\s?者\s*[:：|｜丨/]|作者(?<![^\s(（]作者)\s|撰(?:稿人?|文)\s*[:：|｜丨/]|执笔人?\s*[:：]|发帖人\s*[:：]"
+    r"|文(?<![^\s(（图/]文)\s*[:：|｜丨/／]"
 )
 _NAME = r"[\u4e00-\u9fff]{2,4}"
 _NAMES = rf"{_NAME}(?:[\s、，,]+{_NAME}){{0,5}}"
@@ -73,7 +76,8 @@ def is_byline(text: str) -> bool:
     """A line of labels and values, or little more than a date."""
     if len(text) > _MAX_BYLINE or text.endswith("。"):
         return False
-    return _BYLINE.search(text) is not None or (len(text) < 24 and find_date(text) is not None)
+    is_labelled = _WESTERN_BYLINE.match(text) if text.isascii() else _BYLINE.search(text)
+    return is_labelled is not None or (len(text) < 24 and find_date(text) is not None)
 
 
 class Credits:
@@ -130,7 +134,7 @@ class Credits:
         near = [*self.opening, *self.inside, *self.above]
         yield from _labelled(_AUTHOR, chain(near, self.closing, self.ending))
         for text in chain(self.lead, near, self.ending, self.closing):
-            if match := _REPORTER.search(text):
+            if not text.isascii() and (match := _REPORTER.search(text)):
                 yield match[match.lastindex or 0]
         yield ", ".join(name for name in self.head.article("author") if not _NOT_A_PERSON.search(name))
         yield from (

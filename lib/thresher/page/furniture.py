@@ -1,30 +1,35 @@
 """Telling what surrounds an article from the article: by the names of its boxes, and by its stock phrases."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from thresher.page.layout import Box, is_hidden
 
 _TAGS = frozenset({"aside", "dialog", "footer", "nav", "menu", "figcaption"})
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_NAMES = re.compile(
-    r"\b(?:nav\w*|menus?|(?:bread)?crumbs?|foot|\w*footer\w*|copyright|relat\w+|recomm\w+|recirc\w*|popular|trending"
-    r"|hot|rank\w*|xgyd|tuijian|pag(?:er|ination)|toc|modal|pop(?:up|over)?|dialog|tooltip|cookies?|consent|gdpr"
-    r"|qrcode|ewm|erweima|disclaimer|statement|shengming|banquan|byline|bio|signature|sig|\w*caption|credit"
-    r"|sr only|screen reader|visually ?hidden|noprint)\b"
-)
-# Names that the wrapper of an article may have too, as in `content-sidebar` or `ad-free`.
-_DOUBTFUL_NAMES = re.compile(
-    r"\b(?:ads?|advert\w*|sponsor\w*|promo\w*|banner|side(?:bar)?|aside|rail|widget|shar(?:e\w*|ing)|bdshare\w*|social"
-    r"|toolbar|tools?|actions?|tags|overlay|login|signup|subscri\w+|newsletter|author|meta|player|gallery)\b"
-)
-_COMMENTS = re.compile(r"\b(?:comments?|comment(?:list|box|s\w+)|cmts?|pinglun|disqus|respond|feedback)\b")
+# The words of class names and ids, by what they say of their box. The firmest role comes first.
+_ROLES = {
+    "comments": re.compile(r"comment(?:list|box|s\w*)?|cmts?|pinglun|disqus|respond|feedback"),
+    "furniture": re.compile(
+        r"nav\w*|menus?|(?:bread)?crumbs?|foot|\w*footer\w*|copyright|relat\w+|recomm\w+|recirc\w*|popular|trending"
+        r"|hot|rank\w*|xgyd|tuijian|pager|pagination|toc|modal|pop(?:up|over)?|dialog|tooltip|cookies?|consent|gdpr"
+        r"|qrcode|ewm|erweima|disclaimer|statement|shengming|banquan|byline|bio|signature|sig|\w*caption|credit"
+        r"|sr|visually\w*|noprint"
+    ),
+    # The wrapper of an article may have these too, as in `content-sidebar` or `ad-free`.
+    "doubtful": re.compile(
+        r"ads?|advert\w*|sponsor\w*|promo\w*|banner|side(?:bar)?|aside|rail|widget|shar(?:e\w*|ing)|bdshare\w*|social"
+        r"|toolbar|tools?|actions?|tags|overlay|login|signup|subscri\w+|newsletter|author|meta|player|gallery"
+    ),
+}
 _CONTENT = re.compile(
-    r"\b(?:(?:article|entry|post|news|story|detail|blog|rich|editor) ?(?:content|body|text|txt|con)|trs editor|zoom"
-    r"|markdown|zhengwen)\b"
+    r"(?:article|entry|post|news|story|detail|blog|rich|editor)[-_]*(?:content|body|text|txt|con)(?![a-z])"
+    r"|trs_editor|zoom$|markdown|zhengwen"
 )
+_PRECEDENCE = (*_ROLES, "content")
 # Names that describe the page's state or subject, as `has-sidebar` and `tag-social-media` do.
-_INCIDENTAL = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|js-has)[-_]\S+|\S*[:\[]\S*")
+_INCIDENTAL = re.compile(r"(?:has|with|no|is|tag|category|js-has)[-_]|[^:\[]*+[:\[]")
 
 # Every alternative starts with a plain character, which lets the search skip quickly over other text.
 _LEGAL = re.compile(
@@ -63,21 +68,20 @@ _CONTROLS = frozenset(
     ]
 )
 _STOCK_OPENING = re.compile(
-    r"[\W_]{0,3}(?:(?:上|下|前|后)一(?:篇|条|页|则)|(?:您|你)?(?:当前|现在|所在)的?(?:所在)?位置|分享(?:到|至|本文)|打印本页"
-    r"|关闭(?:窗口|本页)|返回(?:顶部|首页|列表|搜狐)|字(?:号|体)(?:大小)?\s*[:：【\[]|扫一扫|扫描二维码|长按.{0,6}二维码"
-    r"|点击(?:进入|查看|上方|下方|蓝字)|(?:本文)?(?:标签|关键[词字])\s*[:：]\s*$|(?:声明|风险提示)\s*[:：】]"
-    r"|您的浏览器|(?:advertisement|share (?:this|on)|sign up for|subscribe to|follow us|read (?:more|also|next)\s*:"
-    r"|related(?: \w+)?\s*:|see also:|click here|your browser|loading\W*$))",
-    re.I,
+    r"[\W_]{0,3}+(?:[上下前后]一[篇条页则]|[您你]?(?:当前|现在|所在)的?(?:所在)?位置|您的位置"
+    r"|分享(?:到|至|本文)|打印本页|关闭(?:窗口|本页)|返回(?:顶部|首页|列表)|字[号体](?:大小)?\s*[:：【\[]"
+    r"|扫一扫|扫描二维码|长按.{0,6}二维码|点击(?:进入|查看|上方|下方|蓝字)|声明\s*[:：】]|您的浏览器"
+    r"|Advertisement|ADVERTISEMENT|Share (?:[Tt]his|on)|Sign up for|Subscribe to|Follow (?:us|@)|Click here"
+    r"|(?i:read (?:more|also|next)|related(?: \w+)?|see also)\s*:|Your browser|Loading\W*$)"
 )
 _AFTERWORD = re.compile(
-    r"[\W_]{0,3}(?:(?:相关|推荐|延伸|热门|精彩|更多|猜你|为您|往期|最新|热点|网友|全部|发表|我要|热|相關)"
-    r"(?:阅读|新闻|文章|链接|推荐|报道|资讯|内容|喜欢|回顾|评论|排行|稿件|专题|閱讀|新聞)|评论|友情链接|郑 ?重 ?声 ?明|免责声明"
-    r"|related(?: \w+)?|more (?:from|on|like|great|stories).{0,30}|don.t miss|you (?:may|might) also like|recommended.{0,10}|read (?:more|next)"
-    r"|(?:\d+ )?(?:comments?|responses?)|leave a (?:reply|comment))[\W\d_]{0,8}$",
+    r"[\W_]{0,3}(?:(?:相关|推荐|延伸|热门|精彩|更多|猜你|为您|往期|最新|热点|网友|全部|发表|我要|相關)"
+    r"(?:阅读|新闻|文章|链接|推荐|报道|资讯|内容|喜欢|回顾|评论|排行|稿件|专题|閱讀|新聞)"
+    r"|评论|友情链接|郑 ?重 ?声 ?明|免责声明|related(?: \w+)?|more (?:from|on|like|great|stories).{0,30}|don.t miss"
+    r"|you (?:may|might) also like|recommended.{0,10}|read (?:more|next)|(?:\d+ )?(?:comments?|responses?)"
+    r"|leave a (?:reply|comment))[\W\d_]{0,8}$",
     re.I,
 )
-_ROLES = (("comments", _COMMENTS), ("furniture", _NAMES), ("doubtful", _DOUBTFUL_NAMES), ("content", _CONTENT))
 _MAX_NOTICE = 600
 
 
@@ -90,15 +94,31 @@ def box_role(box: Box) -> str:
         return ""
     if "hidden" in given or ("style" in given and is_hidden(given["style"])):
         return "furniture"
-    return _role_by_name(given.get("class")) or _role_by_name(given.get("id") or given.get("itemprop"))
+    names = given.get("class")
+    return (names and _role_of_names(names)) or _role_of_name(given.get("id") or given.get("itemprop") or "")
 
 
+# Pages differ in their combinations of names much more than in their names, and in those more than in their words.
 @lru_cache(maxsize=4096)
-def _role_by_name(name: str | None) -> str:
-    if not name:
+def _role_of_names(names: str) -> str:
+    return _firmest(map(_role_of_name, names[:300].split()))
+
+
+@lru_cache(maxsize=8192)
+def _role_of_name(name: str) -> str:
+    if _INCIDENTAL.match(name := name[:100]):
         return ""
-    words = " ".join(_WORD.findall(_INCIDENTAL.sub("", name[:300]))).lower()
-    return next((role for role, names in _ROLES if names.search(words)), "")
+    return _firmest(map(_role_of_word, _WORD.findall(name))) or ("content" if _CONTENT.search(name.lower()) else "")
+
+
+@lru_cache(maxsize=8192)
+def _role_of_word(word: str) -> str:
+    return next((role for role, words in _ROLES.items() if words.fullmatch(word.lower())), "")
+
+
+def _firmest(roles: Iterable[str]) -> str:
+    found = set(filter(None, roles))
+    return min(found, key=_PRECEDENCE.index) if found else ""
 
 
 def is_control(text: str) -> bool:

@@ -1,23 +1,29 @@
-"""What a page declares about itself for machines: its title, meta tags, `link` elements and JSON-LD."""
+"""What a page declares about itself for machines: its title, meta tags, scripts and JSON-LD."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from html import unescape
 from typing import Any
+
+from selectolax.lexbor import LexborNode
 
 from thresher.page.layout import Layout, squeeze
 
 _MAX_JSON_LD = 200_000
 
 
-@dataclass(slots=True)
+@dataclass
 class Head:
     title: str = ""
     meta: dict[str, str] = field(default_factory=dict)  # by lower-case name, property, itemprop or http-equiv
-    links: list[dict[str, str | None]] = field(default_factory=list)
-    scripts: list[str] = field(default_factory=list)  # the inline ones
+    code: list[LexborNode] = field(default_factory=list)  # the text nodes of inline scripts
     things: list[dict[str, Any]] = field(default_factory=list)  # the objects of the JSON-LD
+
+    @cached_property
+    def scripts(self) -> list[str]:
+        return [node.text_content or "" for node in self.code]
 
     def first(self, *names: str) -> str:
         return next(filter(None, map(self.meta.get, names)), "")
@@ -47,7 +53,6 @@ def read_head(layout: Layout) -> Head:
             if name == "robots" and name in head.meta:
                 head.meta[name] += f",{content}"
             head.meta.setdefault(name, content.strip())
-    head.links = [node.attributes for node in layout.nodes("link")]
     for node in layout.nodes("script"):
         if (code := node.first_child) is None:
             continue
@@ -55,7 +60,7 @@ def read_head(layout: Layout) -> Head:
         if media_type == "application/ld+json":
             head.things.extend(_things(code.text_content or ""))
         elif "javascript" in media_type.lower():
-            head.scripts.append(code.text_content or "")
+            head.code.append(code)
     return head
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from itertools import pairwise
 
 from thresher.page.layout import HEADINGS, Box, Layout, Line
@@ -12,7 +13,8 @@ _Look = tuple[str | None, str]
 
 _PARAGRAPH_TAGS = HEADINGS | {"p", "ul", "ol", "blockquote", "pre", "dl", "center", "li", "dt", "dd"}
 _POST_TIME = re.compile(
-    r"\d:\d\d|\d[-/.年]\d\d?[-/.月]\d|[天时钟月年]前|\bago\b|\b20\d\d\b|#\s?\d|\d\s?[#楼]|\d (?:year|month|week|day)s?\b|Posted"
+    r"\d(?::\d\d|[-/.年]\d\d?[-/.月]\d|\s?[#楼]|\s?个?[小分]?[天时钟月年]前| (?:year|month|week|day|hour)s?\b)"
+    r"| ago\b| 20\d\d\b|#\s?\d|Posted"
 )
 _MAX_GAP = 12  # lines between the blocks of one article
 _MAX_POST_HEADER = 30
@@ -42,24 +44,25 @@ def look_of(box: Box | None) -> _Look:
 class Kin:
     def __init__(self, layout: Layout, weights: Weights, best: Box) -> None:
         self.layout, self.weights, self.best, self.lines = layout, weights, best, layout.lines
-        self.held = self._held(best.start, best.end)
-
-    def _held(self, start: int, end: int) -> dict[Box, float]:
-        """The weight of the prose in these lines, by the box that holds it."""
-        held: dict[Box, float] = defaultdict(float)
-        for value, line in zip(self.weights.values[start:end], self.lines[start:end], strict=True):
-            if value > 6 and (line.size >= _MAX_STAMP or not _is_stamp(line)):
-                held[holder_of(line)] += value
-        return held
 
     def boxes(self, is_forum: bool) -> tuple[list[Box], bool]:
         """The boxes of the main text, and whether they are a thread's posts."""
         if is_forum and (posts := self._posts()):
             return posts, True
-        kin = self._like(max(self.held, key=self.held.__getitem__, default=self.best))
-        if self._are_stamped(kin) and sum(self.weights.scores[box] for box in kin) > 0.5 * sum(self.held.values()):
+        held = self._held(range(self.best.start, self.best.end))
+        kin = self._like(max(held, key=held.__getitem__, default=self.best))
+        if self._are_stamped(kin) and sum(self.weights.scores[box] for box in kin) > 0.5 * sum(held.values()):
             return kin, True
         return self._joined(kin), False
+
+    def _held(self, numbers: Iterable[int]) -> dict[Box, float]:
+        """The weight of the prose in these lines, by the box that holds it."""
+        held: dict[Box, float] = defaultdict(float)
+        values = self.weights.values
+        for at in numbers:
+            if values[at] > 6:
+                held[holder_of(self.lines[at])] += values[at]
+        return held
 
     def _like(self, core: Box, at_any_depth: bool = False) -> list[Box]:
         """The boxes like this one, or like a wrapper of it, after the headline."""
@@ -101,7 +104,7 @@ class Kin:
     def _posts(self) -> list[Box]:
         """On a forum: the weightiest run of stamped boxes, and the opening post where that is drawn differently."""
         weights = self.weights
-        held = self._held(weights.headline + 1, len(self.lines))
+        held = self._held(at for at in range(weights.headline + 1, len(self.lines)) if not _is_stamp(self.lines[at]))
         by_look: dict[_Look, list[Box]] = defaultdict(list)
         for box in sorted(held, key=held.__getitem__, reverse=True):
             if not weights.furniture_around(box):

@@ -2,7 +2,7 @@
 
 import re
 
-_SAMPLE = 400
+_SAMPLE = 240
 _SCRIPTS = {
     "ja": re.compile("[\u3040-\u30ff]+"),
     "ko": re.compile("[\uac00-\ud7af]+"),

@@ -28,7 +28,7 @@ def resolve(base: str, href: str) -> str:
 
 
 def is_followable(href: str) -> bool:
-    return bool(href) and href[0] != "#" and (href[0] == "/" or _SCHEME.match(href) is None)
+    return bool(href) and href[0] != "#" and (":" not in href or _SCHEME.match(href) is None)
 
 
 def base_of(layout: Layout, url: str) -> str:
@@ -36,8 +36,9 @@ def base_of(layout: Layout, url: str) -> str:
     return resolve(url, href) if is_followable(href) else url
 
 
-def canonical_of(head: Head, base: str) -> str | None:
-    hrefs = ((link.get("href") or "").strip() for link in head.links if (link.get("rel") or "").lower() == "canonical")
+def canonical_of(layout: Layout, base: str) -> str | None:
+    links = (node.attrs for node in layout.nodes("link"))
+    hrefs = ((link.get("href") or "").strip() for link in links if (link.get("rel") or "").lower() == "canonical")
     return next((resolve(base, href) for href in hrefs if is_followable(href)), None)
 
 
@@ -67,7 +68,7 @@ def shown_links(layout: Layout) -> dict[str, Link]:
 
 def unshown_links(layout: Layout, head: Head, is_bare: bool) -> list[Link]:
     """`is_bare` says that the page has next to no content of its own, so that it exists to send its reader on."""
-    found = [*_embedded(layout, is_bare), *_feeds(head), *_redirects(layout, head, is_bare)]
+    found = [*_embedded(layout, is_bare), *_feeds(layout), *_redirects(layout, head, is_bare)]
     return [link._replace(href=link.href.strip()) for link in found if is_followable(link.href.strip())]
 
 
@@ -83,8 +84,8 @@ def _embedded(layout: Layout, is_bare: bool) -> Iterator[Link]:
             yield Link(source, "", role="frame")
 
 
-def _feeds(head: Head) -> Iterator[Link]:
-    for link in head.links:
+def _feeds(layout: Layout) -> Iterator[Link]:
+    for link in (node.attrs for node in layout.nodes("link")):
         if (link.get("type") or "").lower() in _FEED_TYPES or (link.get("rel") or "").lower() == "sitemap":
             yield Link(link.get("href") or "", squeeze(link.get("title") or ""), role="feed")
 

@@ -13,7 +13,7 @@ MAX_SCRIPT_PAGES = 200  # past the current one; the later pages name the rest
 MAX_PARTS = 50
 
 _PAGER_TEXT = re.compile(
-    r"[\W_]*(?:第?\s*(\d{1,4})\s*[页頁]?|(上一?[页頁]|前一?页|prev(?:ious)?(?: page)?)"
+    r"\W*+(?:第?\s*(\d{1,4})\s*[页頁]?|(上一?[页頁]|前一?页|prev(?:ious)?(?: page)?)"
     r"|下一?[页頁]|后一?页|[尾末][页頁]|最后一页|next(?: page)?|older(?: posts| entries)?)[\W_]*",
     re.I,
 )
@@ -89,10 +89,10 @@ def _names_an_article(stem: str) -> bool:
 
 def _shown_steps(layout: Layout) -> list[_Step]:
     return [
-        _Step(href, text.strip(), int(match[1]) if match[1] else None, match[2] is not None)
+        _Step(href, label, int(match[1]) if match[1] else None, match[2] is not None)
         for given, text, _, _ in layout.anchors
-        if len(text) < 40
-        and (match := _PAGER_TEXT.fullmatch(text))
+        if len(label := text.strip()) < 16
+        and (match := _PAGER_TEXT.fullmatch(label))
         and is_followable(href := (given["href"] or "").strip())
         and "nofollow" not in (given.get("rel") or "").lower()
     ]
@@ -104,9 +104,9 @@ def _scripted_steps(head: Head) -> tuple[list[_Step], int | None]:
         if "createPageHTML" in code and (call := _CALL.search(code)):
             # The form that first names its element counts from 1: index.html, index_2.html.
             return _numbered(call[4], call[5], int(call[2]), int(call[3]), start=int(call[1] is not None))
-        if "countPage" in code and (count := _COUNT.search(code)) and (current := _CURRENT.search(code)):
-            if name := _NAME_AND_SUFFIX.search(code):
-                return _numbered(name[1], name[2], int(count[1]), int(current[1]), start=0)
+        count = _COUNT.search(code) if "countPage" in code else None
+        if count and (current := _CURRENT.search(code)) and (name := _NAME_AND_SUFFIX.search(code)):
+            return _numbered(name[1], name[2], int(count[1]), int(current[1]), start=0)
     return [], None
 
 

@@ -1,20 +1,22 @@
 """Bytes to a Page."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Self
 
+from selectolax.lexbor import LexborHTMLParser
 from xxhash import xxh3_64_hexdigest
 
 from thresher.page import kind, links
-from thresher.page.body import Body, find_body
+from thresher.page.body import find_body
 from thresher.page.byline import Credits
 from thresher.page.charset import decode
 from thresher.page.documents import read_document
-from thresher.page.head import Head, read_head
+from thresher.page.head import read_head
 from thresher.page.language import language_of
-from thresher.page.layout import Layout, lay_out
+from thresher.page.layout import lay_out
 from thresher.page.markup import parse
 from thresher.page.model import Page
 from thresher.page.numbers import document_numbers, standard_numbers
@@ -28,6 +30,7 @@ from thresher.page.title import find_headline
 from thresher.page.zones import find_zones
 from thresher.shipped import CONF
 
+_DIRECTIVE = re.compile(r"[a-z-]+(?::\s*\w+)?")  # `max-image-preview: none` is not `none`
 _NEAR = 15  # lines before the text that may hold its numbers, and after it its attachments
 
 
@@ -50,45 +53,31 @@ class Reader:
         self, content: bytes | str, url: str = "", content_type: str = "", repeated: RepeatedText | None = None
     ) -> Page:
         """Never raises on bad content: the page's `problem` says what was wrong with it."""
+        return self._read(content, url, content_type, repeated, in_full=True)
+
+    def read_text(self, content: bytes | str, url: str = "") -> Page:
+        """Only the title, text, author, source and date, and a template's fields, at about half the cost."""
+        return self._read(content, url, "", None, in_full=False)
+
+    def _read(
+        self, content: bytes | str, url: str, content_type: str, repeated: RepeatedText | None, in_full: bool
+    ) -> Page:
+        page = Page(charset="utf-8", base=url)
         try:
-            if isinstance(content, str):
-                return self._read_html(content, "utf-8", url, repeated)
-            if document := read_document(content, content_type, url):
-                return _completed(document, url)
-            return self._read_html(*decode(content, content_type), url, repeated)
+            if isinstance(content, bytes):
+                if document := read_document(content, content_type, url):
+                    return _completed(document, url)
+                content, page.charset = decode(content, content_type)
+            if not content or content.isspace():
+                return Page(problem="empty page", base=url)
+            tree = parse(content)
+            if in_full:
+                page.records = find_records(tree, self.fields)
+            reading = _Reading(page, tree, url, first_match(self.templates, url), repeated)
+            if in_full:
+                reading.complete()
         except Exception as error:  # one page must never fail a round
             return Page(problem=f"unreadable page ({type(error).__name__}: {error})"[:200], base=url)
-
-    def _read_html(self, html: str, charset: str, url: str, repeated: RepeatedText | None) -> Page:
-        page = Page(charset=charset, base=url)
-        tree = parse(html)
-        if not html or html.isspace() or tree.root is None:
-            page.problem = "empty page"
-            return page
-        page.records = find_records(tree, self.fields)
-        template = first_match(self.templates, url)
-        selection = Selection.take(template, tree) if template else None
-        layout = lay_out(tree.root)
-        head = read_head(layout)
-        page.base = links.base_of(layout, url)
-        page.title, headline = find_headline(layout, head)
-        of_the_host = repeated.observe(page.title or "", layout.lines) if repeated else ()
-        selected = selection.body(layout) if selection else None
-        body = selected or find_body(layout, headline, of_the_host, kind.is_forum(head, url))
-        is_dated = _describe(page, layout, head, headline, body, url)
-        page.language = language_of(page.text or page.title or "", tree.root.attrs.get("lang") or "")
-        if selection:
-            selection.apply(page, selected is not None)
-
-        page.is_challenge = kind.is_challenge(layout, head)
-        page.says_missing = not selected and kind.says_missing(layout, page, is_dated)
-        if selected:
-            page.kind = "article"
-        elif not (page.is_challenge or page.says_missing):
-            page.kind = kind.page_kind(layout, page, body, url, headline is not None, is_dated)
-        _add_links(page, layout, head, url)
-        page.is_shell = not page.is_challenge and kind.is_shell(layout, page)
-        page.zones = find_zones(layout, head, page, body.lines)
         return page
 
 
@@ -102,19 +91,76 @@ def _shipped_reader() -> Reader:
     return Reader.load()
 
 
-def _describe(page: Page, layout: Layout, head: Head, headline: int | None, body: Body, url: str) -> bool:
-    """Fill in the text and what goes with it, and say whether the headline has a date."""
-    page.text = body.text
-    credits = Credits(layout, head, headline, body.lines)
-    page.author, page.source, page.date = credits.author(), credits.source(), credits.date(url)
-    start = body.lines[0] if body.lines else headline or 0
-    end = body.lines[-1] if body.lines else start
-    page.breadcrumb = find_breadcrumb(layout, start, page.title)
-    page.images = find_images(layout, body, page.base)
-    page.attachments = find_attachments(layout, start, end + _NEAR, page.base)
-    facts = [line.text for line in layout.lines[max(start - _NEAR, 0) : start] if not line.linked]
-    _add_numbers(page, *facts)
-    return credits.is_dated()
+class _Reading:
+    """One HTML page being read: its text and byline at once, and all else by `complete`."""
+
+    def __init__(
+        self, page: Page, tree: LexborHTMLParser, url: str, template: Template | None, repeated: RepeatedText | None
+    ) -> None:
+        assert tree.root
+        self.page, self.url = page, url
+        selection = Selection.take(template, tree) if template else None
+        self.layout = layout = lay_out(tree.root)
+        self.head = head = read_head(layout)
+        page.title, self.headline = find_headline(layout, head)
+        selected = selection.body(layout) if selection else None
+        self.is_selected = selected is not None
+        of_the_host = repeated.observe(page.title or "", layout.lines) if repeated else ()
+        self.body = selected or find_body(layout, self.headline, of_the_host, kind.is_forum(head, url))
+        self.credits = credits = Credits(layout, head, self.headline, self.body.lines)
+        page.text, page.author, page.source, page.date = (
+            self.body.text,
+            credits.author(),
+            credits.source(),
+            credits.date(url),
+        )
+        if selection:
+            selection.apply(page, self.is_selected)
+
+    def complete(self) -> None:
+        page, layout = self.page, self.layout
+        page.base = links.base_of(layout, self.url)
+        page.language = language_of(page.text or page.title or "", layout.root.node.attrs.get("lang") or "")
+        self._add_surroundings()
+        self._decide_kind()
+        self._add_links()
+        page.is_shell = not page.is_challenge and kind.is_shell(layout, page)
+        page.zones = find_zones(layout, self.head, page, self.body.lines)
+
+    def _add_surroundings(self) -> None:
+        page, layout, lines = self.page, self.layout, self.body.lines
+        start, end = (lines[0], lines[-1]) if lines else (self.headline or 0,) * 2
+        page.breadcrumb = page.breadcrumb or find_breadcrumb(layout, start, page.title)
+        page.images = find_images(layout, self.body, page.base)
+        page.attachments = find_attachments(layout, start, end + _NEAR, page.base)
+        _add_numbers(page, *(line.text for line in layout.lines[max(start - _NEAR, 0) : start] if not line.linked))
+
+    def _decide_kind(self) -> None:
+        page, layout = self.page, self.layout
+        if self.is_selected:
+            page.kind = "article"
+            return
+        is_dated = self.credits.is_dated()
+        page.is_challenge = kind.is_challenge(layout, self.head)
+        page.says_missing = kind.says_missing(layout, page, is_dated)
+        if not (page.is_challenge or page.says_missing):
+            page.kind = kind.page_kind(layout, page, self.body, self.url, self.headline is not None, is_dated)
+
+    def _add_links(self) -> None:
+        page, layout, head = self.page, self.layout, self.head
+        robots = _DIRECTIVE.findall(f"{head.first('robots')} {head.first('thresher')}".lower())
+        page.noindex = "noindex" in robots or "none" in robots
+        page.canonical = links.canonical_of(layout, page.base)
+        is_article = page.kind == "article"
+        pager = article_pager(layout, head, self.url, page.base) if is_article else list_pager(layout, head)
+        page.part_of, page.part = pager.part_of, pager.part
+        if page.is_challenge or "nofollow" in robots or "none" in robots:
+            return
+        found = links.shown_links(layout)
+        for link in (*pager.links, *links.unshown_links(layout, head, kind.is_bare(layout))):
+            if link.role != "link" or link.href not in found:
+                found[link.href] = link
+        page.links = list(found.values())
 
 
 def _completed(document: Page, url: str) -> Page:
@@ -127,18 +173,5 @@ def _completed(document: Page, url: str) -> Page:
 
 def _add_numbers(page: Page, *facts: str) -> None:
     words = "\n".join([page.title or "", *facts, page.text])
-    page.standard_numbers, page.document_numbers = standard_numbers(words), document_numbers(words)
-
-
-def _add_links(page: Page, layout: Layout, head: Head, url: str) -> None:
-    robots = f"{head.first('robots')},{head.first('thresher')}".lower().replace(",", " ").replace(";", " ").split()
-    page.noindex = "noindex" in robots or "none" in robots
-    page.canonical = links.canonical_of(head, page.base)
-    pager = article_pager(layout, head, url, page.base) if page.kind == "article" else list_pager(layout, head)
-    page.part_of, page.part = pager.part_of, pager.part
-    if not (page.is_challenge or "nofollow" in robots or "none" in robots):
-        found = links.shown_links(layout)
-        for link in (*pager.links, *links.unshown_links(layout, head, kind.is_bare(layout))):
-            if link.role != "link" or link.href not in found:
-                found[link.href] = link
-        page.links = list(found.values())
+    page.standard_numbers = list(dict.fromkeys(page.standard_numbers + standard_numbers(words)))  # a template's first
+    page.document_numbers = document_numbers(words)

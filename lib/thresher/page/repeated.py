@@ -16,7 +16,8 @@ _MAX_LINES = 192
 _MIN_SIZE = 45  # bytes; a shorter line decides nothing
 _HEAD, _TAIL = 3, 8  # the lines at each end of a page that are remembered
 _ABOUT_THE_SITE = re.compile(
-    r"本站|本网|本平台|公众号|微信|扫码|转载|版权|声明|仅供参考|投稿|关注我们|newsletter|subscri|follow us|this (?:web)?site",
+    r"本站|本网|本平台|公众号|微信|扫码|转载|版权|声明|仅供参考|投稿|关注我们"
+    r"|newsletter|subscri|follow us|this (?:web)?site",
     re.I,
 )
 

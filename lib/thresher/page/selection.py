@@ -57,10 +57,9 @@ class Selection:
         page.author = people(_unlabelled(values.get("author", ""))) or page.author
         page.source = outlet(_unlabelled(values.get("source", ""))) or page.source
         page.date = find_date(values.get("date", "")) or page.date
-        page.breadcrumb = self.steps or page.breadcrumb
+        page.breadcrumb = self.steps
         if number := values.get("standard_number"):
-            own = standard_numbers(number) or [_unlabelled(number)]
-            page.standard_numbers = list(dict.fromkeys(own + page.standard_numbers))
+            page.standard_numbers = standard_numbers(number) or [_unlabelled(number)]
 
 
 def _as_block(tree: LexborHTMLParser, node: LexborNode) -> int:

@@ -73,7 +73,8 @@ def _between_headline_and_afterword(weights: Weights, kept: list[int]) -> list[i
         if at == weights.headline and seen < 0.3 * total:
             start = index + 1
         elif lines[at].size < 40 and seen > 0.5 * total and opens_afterword(lines[at].text):
-            if seen > 0.8 * total or not is_link_line(lines[min(at + 1, kept[-1])]):  # else a box inside the text
+            is_inset = seen < 0.8 * total and is_link_line(lines[min(at + 1, kept[-1])])
+            if not is_inset:
                 return kept[start:index]
         seen += max(weights.values[at], 0)
     return [at for at in kept[start:] if at != weights.headline]

@@ -4,6 +4,7 @@ import re
 
 from thresher.page.body import Body
 from thresher.page.byline import is_byline
+from thresher.page.furniture import opens_afterword
 from thresher.page.head import Head
 from thresher.page.layout import Layout
 from thresher.page.model import Kind, Page
@@ -131,6 +132,8 @@ def _holds_summaries(layout: Layout, body: Body, is_dated: bool) -> bool:
 
 def _introduces_a_list(layout: Layout, body: Body) -> bool:
     """A section's few words about itself, straight before its headlines."""
-    after = layout.lines[body.lines[-1] + 1 : body.lines[-1] + 9] if body.lines else []
+    after = layout.lines[body.lines[-1] + 1 : body.lines[-1] + 11] if body.lines else []
+    if not after or opens_afterword(after[0].text):
+        return False
     listed = [line.linked >= _HEADLINE_LINK for line in after]
-    return any(listed[:1]) and sum(listed) >= 4
+    return any(listed[:2]) and sum(listed) >= 5

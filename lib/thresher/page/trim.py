@@ -81,7 +81,7 @@ def _between_headline_and_afterword(weights: Weights, kept: list[int]) -> list[i
 
 
 def _without_links(weights: Weights, kept: list[int]) -> list[int]:
-    """Links stay where they are a table's cells, files, addresses, or a few words inside the text."""
+    """Links stay where the text introduces them, or where they are cells, files, addresses or part of a sentence."""
     lines = weights.lines
     result: list[int] = []
     for is_links, group in groupby(kept, lambda at: is_link_line(lines[at])):
@@ -89,32 +89,26 @@ def _without_links(weights: Weights, kept: list[int]) -> list[int]:
         if not is_links:
             result += [at for at in run if weights.values[at] >= 0 and not is_control(lines[at].text)]
             continue
-        is_inside = bool(result) and run[-1] != kept[-1]
-        if result and result[-1] == run[0] - 1 and len(run) > 1 and _is_label(lines[result[-1]]):
+        before = lines[result[-1]] if result and result[-1] == run[0] - 1 else None
+        if before and before.size > 30 and before.text[-1] in ":：" and not opens_afterword(before.text):
+            result += run
+            continue
+        if before and len(run) > 1 and _is_label(before):
             result.pop()
-        for at in run:
-            line = lines[at]
-            if is_boilerplate(line.text):
-                continue
-            if (
-                FILE_NAME.search(line.text)
-                or line.text.startswith(("http", "www.", "附件"))
-                or (_is_data(line) and _has_plain_cell(weights, line))
-                or (is_inside and len(run) == 1 and _is_cited(line))
-            ):
-                result.append(at)
+        is_alone_inside = len(run) == 1 and kept[0] < run[0] < kept[-1]
+        result += [at for at in run if _stays(weights, lines[at], is_alone_inside)]
     return result
+
+
+def _stays(weights: Weights, link: Line, is_alone_inside: bool) -> bool:
+    if FILE_NAME.search(link.text) or link.text.startswith(("http", "www.", "附件")):
+        return True
+    if _is_data(link) and (row := row_of(link)):
+        return any(not cell.linked for cell in weights.lines[row.start : min(row.end, row.start + 20)])
+    is_cited = link.box.node.tag in HEADINGS or link.size - link.linked > 12
+    return is_alone_inside and is_cited and not is_boilerplate(link.text)
 
 
 def _is_label(line: Line) -> bool:
     """The heading of a list of links."""
     return line.size < 30 and not is_sentence(line) and "附件" not in line.text and not row_of(line)
-
-
-def _has_plain_cell(weights: Weights, line: Line) -> bool:
-    row = row_of(line)
-    return row is not None and any(not cell.linked for cell in weights.lines[row.start : row.end][:20])
-
-
-def _is_cited(line: Line) -> bool:
-    return line.box.node.tag in HEADINGS or line.size - line.linked > 12

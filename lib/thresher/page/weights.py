@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 
 from thresher.page.furniture import box_role, is_boilerplate
-from thresher.page.layout import Box, Layout, Line
+from thresher.page.layout import HEADINGS, Box, Layout, Line
 
 _SENTENCE = re.compile(r"[。，；！？.,!?](?:(?<![.,!?])|[\s\"”\u4e00-\u9fff]|$)")
 _LINK_COST = 25  # bytes of prose that one line of links cancels
@@ -105,12 +105,17 @@ class Weights:
                 continue
             else:
                 weight = (settings.get(line.box) or self._setting(line.box))[1]
-                if weight >= 1 and is_boilerplate(line.text):
+                if is_boilerplate(line.text):
                     value = -_LINK_COST
                 else:
                     value *= weight if _SENTENCE.search(line.text) else weight * _FRAGMENT_WEIGHT
             values[at] = value = value * nearness
             scores[line.box] += value
+
+    def _is_section(self, box: Box) -> bool:
+        """One that opens with a heading of its own is part of a longer text, however deep it lies."""
+        first = self.lines[box.start]
+        return box.start > self.headline >= 0 and not first.linked and first.box.node.tag in HEADINGS
 
     def _score_boxes(self, boxes: list[Box]) -> Box | None:
         scores = self.scores
@@ -121,7 +126,7 @@ class Weights:
                 if score > best_score:
                     best, best_score = box, score
                 if parent and parent.end - parent.start > box.end - box.start > 1:
-                    score *= _DECAY
+                    score *= 1 if self._is_section(box) else _DECAY
             elif score < -_MAX_BOX_COST:
                 score = -_MAX_BOX_COST
             scores[parent] += score

@@ -1,0 +1,134 @@
+"""Score extraction on labelled pages, time it beside trafilatura, and run the charset test sets.
+
+A third of the sites, chosen by a hash of the site's name, are held out: no rule or weight was chosen by their pages.
+"""
+
+import gc
+import re
+import sys
+import time
+import zlib
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import click
+import webencodings
+
+from thresher.page.charset import declared_codec, decode
+from thresher.page.reader import Reader
+
+FIELDS = ("text", "title", "author", "source", "date")
+FIGURES = ("f1", "content_correct", "format_correct", "title", "date", "author", "source")
+SENTENCE = "港口集装箱吞吐量稳步增长，多式联运线路不断加密。"
+# Pages that grow by repeating one piece.
+SHAPES = {
+    "paragraphs": f"<p>{SENTENCE}</p>",
+    "links": '<li><a href="/news/1.html">港口吞吐量稳步增长</a></li>',
+    "table rows": "<tr><td>天津港</td><td>2100</td></tr>",
+    "posts": f'<div class="post"><div class="time">2024-05-06 10:00</div><div class="message">{SENTENCE}</div></div>',
+    "nested blocks": f"<div>{SENTENCE}",
+    "unclosed inline": f"<p><b id={{}}>{SENTENCE}</p>",
+    "one line": SENTENCE,
+}
+
+
+def is_held_out(row):
+    labels = (urlsplit(row["url"] or "").hostname or "").split(".")
+    site = labels[-3:] if labels[-2:-1] and labels[-2] in ("com", "gov", "org", "edu", "net", "co") else labels[-2:]
+    return zlib.crc32((".".join(site) or row["id"]).encode()) % 3 == 0
+
+
+def show_accuracy(sets, score):
+    reader = Reader.load()
+    for name, rows in sets.items():
+        pages = {row["id"]: reader.read(row["html"], row["url"] or "") for row in rows}
+        found = {key: {field: getattr(page, field) for field in FIELDS} for key, page in pages.items()}
+        for language in sorted({row["lang"] for row in rows}, reverse=True):
+            for part, sides in (("tuned", {False}), ("held out", {True}), ("all", {False, True})):
+                chosen = [row for row in rows if row["lang"] == language and is_held_out(row) in sides]
+                figures = score(chosen, found)
+                shown = "  ".join(f"{key} {figures[key]:.3f}" for key in FIGURES if key in figures)
+                print(f"{name:5}{language:3}{part:9}{len(chosen):4} pages  {shown}")
+
+
+def cpu_seconds(work, *arguments):
+    start = time.process_time()
+    work(*arguments)
+    return time.process_time() - start
+
+
+def show_cost(sets):
+    """Each reader goes over the set in turn, three times, and its quickest pass counts."""
+    import trafilatura
+
+    reader = Reader.load()
+    readers = {
+        "trafilatura": lambda html, url: trafilatura.extract(html, url=url, with_metadata=True, output_format="json"),
+        "text and metadata": reader.read_text,
+        "everything": reader.read,
+    }
+    for name in ("zh", "en"):
+        passes = {label: [] for label in readers}
+        for _ in range(3):
+            for label, read in readers.items():
+                passes[label].append(sum(cpu_seconds(read, row["html"], row["url"] or "") for row in sets[name]))
+        for label, seconds in passes.items():
+            share = min(seconds) / min(passes["trafilatura"])
+            print(
+                f"{name} {label:18}{min(seconds) / len(sets[name]) * 1000:6.2f} CPU ms a page, {share:.3f} of trafilatura"
+            )
+
+
+def show_linearity():
+    reader = Reader.load()
+    for name, piece in SHAPES.items():
+        costs = []
+        for megabytes in (0.1, 1, 10):
+            body = "".join(map(piece.format, range(int(megabytes * 1e6 / len(piece.encode())))))
+            html = (f"<table>{body}</table>" if piece.startswith("<tr") else body).encode()
+            gc.collect()
+            costs.append(f"{cpu_seconds(reader.read, html) / len(html) * 1e9:6.0f} at {megabytes} MB")
+        print(f"{name:16}CPU ms a MB:", *costs)
+
+
+def show_charsets(folder):
+    cases = []
+    for path in sorted((folder / "encoding").glob("*/*")):
+        labelled = path.read_bytes()
+        for content in (labelled, re.sub(rb"<\?xml.*?\?>|charset\s*=", b"", labelled)):
+            truth = content.decode(path.parent.name, "replace")
+            cases.append((path.name, decode(content)[0] == truth))
+    show_cases("encoding, as found and without labels", cases)
+
+    cases = []
+    for case in (folder / "encoding-labels" / "tests2.dat").read_bytes().split(b"#data\n")[1:]:
+        content, _, label = case.partition(b"\n#encoding\n")
+        expected = webencodings.lookup(label.decode().strip()).codec_info.name
+        cases.append((content[:60], (declared_codec(content) or "cp1252") == expected))
+    show_cases("encoding-labels", cases)
+
+
+def show_cases(name, cases):
+    print(f"{name}: {sum(passed for _, passed in cases)} of {len(cases)}", *(case for case, ok in cases if not ok))
+
+
+@click.command(help=__doc__)
+@click.option("--shared", type=click.Path(exists=True, path_type=Path), default="../shared", show_default=True)
+@click.argument("parts", nargs=-1, type=click.Choice(["accuracy", "cost", "linearity", "charsets"]))
+def main(shared, parts):
+    sys.path.insert(0, str(shared / "tools"))
+    from score_extraction import read, score
+
+    sets = {name: list(read(shared / "data" / "extraction" / f"{name}.jsonl.gz")) for name in ("zh", "en", "meta")}
+    runs = {
+        "accuracy": lambda: show_accuracy(sets, score),
+        "charsets": lambda: show_charsets(shared / "data" / "conformance"),
+        "cost": lambda: show_cost(sets),
+        "linearity": show_linearity,
+    }
+    for part in parts or runs:
+        runs[part]()
+
+
+if __name__ == "__main__":
+    main()

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice, pairwise
 
 import numpy as np
 import rjieba
@@ -13,19 +14,18 @@ from thresher.topic.segmenter import fold
 from thresher.topic.terms import Analyzer, term_id
 from thresher.topic.vectors import MAX_IDF, general_idf
 
-MAX_CHARACTERS = 1_000_000  # read of each class; a larger one is thinned evenly
+Words = tuple[str, ...]
+
+MAX_CHARACTERS = 500_000  # read of each class; a larger one is thinned evenly
 _MAX_DOCUMENT = 6_000
 _MAX_PIECES = 3
-_SHORTLIST = 1_500
 _MIN_WEIGHT = 0.3
-_LATIN = re.compile(r"[a-z][a-z-]+")
-_HAN = re.compile(r"[\u3400-\u9fff]+")
+_JOINABLE = re.compile(r"[\u3400-\u9fff]+|[a-z][a-z-]+")
 # jieba's parts of speech. Trade terms are made of nouns, verbs, adjectives, abbreviations and words that it lacks.
 _TERM_TAGS = frozenset({"n", "nz", "ng", "vn", "v", "a", "an", "b", "j", "l", "s", "x", "eng"})
-_TAG_WORTH = {"n": 1.0, "nz": 1.0, "j": 1.0, "x": 1.0, "eng": 1.0, "vn": 0.9, "l": 0.8, "b": 0.6, "v": 0.6, "s": 0.6}
-_OTHER_TAG_WORTH = 0.3  # names, places, times and adverbs; not 0, as the dictionary takes some nouns for names
-_LOOSE_CHARACTERS = frozenset("是有在为将要会能可让使用说称做来去到达成占大小多少新好高应需无等人")
-P = dict(a=1.0, b=1.5, c=1.0, d=0.5, e=0.5, f=0.5, g=2.0, h=10.0)
+_TAG_WORTH = {"n": 1.0, "nz": 1.0, "j": 1.0, "x": 1.0, "eng": 1.0, "vn": 0.8, "l": 0.6, "b": 0.4, "v": 0.4, "s": 0.4}
+_OTHER_TAG_WORTH = 0.1  # names, places, times and adverbs; not 0, as the dictionary takes some nouns for names
+_LOOSE_CHARACTERS = frozenset("是有在为将要会能可让使用说称做来去到成占大小多少好应需等人")  # next to any word
 
 
 def suggest_keywords(
@@ -37,36 +37,24 @@ def suggest_keywords(
     """
     analyzer = Analyzer()
     documents = [Counter(_candidates(analyzer, text)) for text in _readable(on_topic)]
-    mentions: Counter[str] = Counter()
-    spread: Counter[str] = Counter()
-    for counts in documents:
-        mentions.update(counts)
-        spread.update(counts.keys())
-    least_spread = 2 if len(documents) > 3 else 1
-    usable = [t for t in mentions if spread[t] >= least_spread and _is_term(t, mentions)]
-    frequency = dict.fromkeys(usable, 0.0)
-    for counts in documents:
-        scale = math.sqrt(counts.total())
-        for term in counts.keys() & frequency.keys():
-            frequency[term] += counts[term] ** P["f"] / scale
-
-    scores = {}
-    spellings = [_spelling(term) for term in usable]
-    for term, spelling, idf in zip(usable, spellings, general_idf(np.array([*map(term_id, spellings)], np.uint32))):
-        share = spread[term] / len(documents)
-        rarity = max(min(float(idf), MAX_IDF) - P["g"], 0.1)
-        scores[spelling] = frequency[term] ** P["a"] * rarity ** P["b"] * share ** P["d"] * _worth(term), share
-    shortlist = sorted(scores, key=lambda spelling: (-scores[spelling][0], spelling))[: 10 * limit]
-
     elsewhere = _readable(others)
-    ranked = {}
-    for spelling in shortlist:
-        score, share = scores[spelling]
-        share_elsewhere = sum(spelling in text for text in elsewhere) / (len(elsewhere) + 1)
-        ranked[spelling] = score * max((share - share_elsewhere) / (share + P["c"] * share_elsewhere), 0) ** 2
+    frequency, spread = _statistics(documents)
+    # Everyday words are told by their IDF, and that bar is the higher the fewer other texts there are to show them up.
+    everyday = 3 + 15 / (len(elsewhere) + 10)
+    idf = general_idf(np.array([term_id(_spelling(term)) for term in frequency], np.uint32))
+    rarity = dict(zip(frequency, (idf.clip(everyday + 0.1, MAX_IDF) - everyday).tolist(), strict=True))
+    merit = {term: frequency[term] * rarity[term] * spread[term] ** 0.25 * _worth(term) for term in frequency}
+
     skipped = {fold(keyword) for keyword in known}
-    best = sorted((s for s in ranked if ranked[s] > 0 and s not in skipped), key=lambda s: -ranked[s])[:limit]
-    return {s: round(max((ranked[s] / ranked[best[0]]) ** P["e"], _MIN_WEIGHT), 2) for s in best}
+    ranked = (term for term in sorted(merit, key=lambda term: (-merit[term], term)) if _spelling(term) not in skipped)
+    scores: Counter[str] = Counter()
+    for term in islice(ranked, 10 * limit):
+        spelling = _spelling(term)
+        spread_elsewhere = sum(spelling in text for text in elsewhere) / (len(elsewhere) + 1)
+        if (concentration := (spread[term] - spread_elsewhere) / (spread[term] + spread_elsewhere)) > 0:
+            scores[spelling] += merit[term] * concentration**2
+    best = scores.most_common(limit)
+    return {spelling: round(max(math.sqrt(score / best[0][1]), _MIN_WEIGHT), 2) for spelling, score in best}
 
 
 def _readable(texts: Sequence[str]) -> list[str]:
@@ -82,34 +70,54 @@ def _readable(texts: Sequence[str]) -> list[str]:
     return readable
 
 
-def _candidates(analyzer: Analyzer, text: str) -> Iterator[str]:
-    """Each word, and each run of up to three that could be one term, with a blank between its words."""
-    run: list[str] = []
-    pieces = analyzer.segmenter.cut_folded(text)
-    for before, piece in zip(["", *pieces], pieces, strict=False):
+def _candidates(analyzer: Analyzer, text: str) -> Iterator[Words]:
+    """Each content word, and each run of up to three words that could be one term."""
+    run: Words = ()
+    for before, piece in pairwise(["", *analyzer.segmenter.cut_folded(text)]):
         if piece == " " and before.isascii():
             continue
-        words = analyzer.terms_of[piece]
-        yield from words
-        joins = (words or (len(piece) == 1 and piece not in _LOOSE_CHARACTERS)) and _tag(piece) in _TERM_TAGS
-        run = [*run[1 - _MAX_PIECES :], piece] if joins and (_HAN.fullmatch(piece) or _LATIN.fullmatch(piece)) else []
-        yield from (" ".join(run[start:]) for start in range(len(run) - 1))
+        if is_content := analyzer.is_content(piece):
+            piece = analyzer.terms_of[piece][0]
+            yield (piece,)
+        is_morpheme = len(piece) == 1 and piece not in _LOOSE_CHARACTERS
+        joins = (is_content or is_morpheme) and _JOINABLE.fullmatch(piece) and _tag(piece) in _TERM_TAGS
+        run = (*run[1 - _MAX_PIECES :], piece) if joins else ()
+        yield from (run[start:] for start in range(len(run) - 1))
 
 
-def _is_term(term: str, mentions: Counter[str]) -> bool:
-    if " " not in term:
+def _statistics(documents: list[Counter[Words]]) -> tuple[dict[Words, float], dict[Words, float]]:
+    """For each candidate that is a term: its frequency, in which no long document prevails, and its share of them."""
+    mentions: Counter[Words] = Counter()
+    holders: Counter[Words] = Counter()
+    for counts in documents:
+        mentions.update(counts)
+        holders.update(counts.keys())
+    least = 2 if len(documents) > 3 else 1
+    terms = {term for term in mentions if holders[term] >= least and _holds_together(term, mentions)}
+    # A run that nearly always stands within a longer term is a fragment of it, as is such a word.
+    fragments = {part for term in terms for part in (term[1:], term[:-1]) if mentions[term] > 0.8 * mentions[part]}
+    frequency = dict.fromkeys(sorted(terms - fragments), 0.0)
+    for counts in documents:
+        length = math.sqrt(counts.total())
+        for term in counts.keys() & frequency.keys():
+            frequency[term] += counts[term] ** 0.85 / length
+    return frequency, {term: holders[term] / len(documents) for term in frequency}
+
+
+def _holds_together(term: Words, mentions: Counter[Words]) -> bool:
+    """Whether a run is a term rather than chance neighbours: it recurs, and its rarest word is often found in it."""
+    if len(term) == 1:
         return True
-    words = term.split()
-    rarest = min((mentions[word] for word in words if len(word) > 1), default=mentions[term])
+    rarest = min((mentions[word,] for word in term if len(word) > 1), default=0)
     return mentions[term] >= max(3, 0.4 * rarest)
 
 
-def _spelling(term: str) -> str:
-    return term if term.isascii() else term.replace(" ", "")
+def _spelling(term: Words) -> str:
+    return (" " if all(map(str.isascii, term)) else "").join(term)
 
 
-def _worth(term: str) -> float:
-    return _TAG_WORTH.get(_tag(term.split()[-1]), _OTHER_TAG_WORTH)
+def _worth(term: Words) -> float:
+    return 1.0 if len(term) > 1 else _TAG_WORTH.get(_tag(term[0]), _OTHER_TAG_WORTH)
 
 
 @lru_cache(maxsize=50_000)

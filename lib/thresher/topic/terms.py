@@ -24,8 +24,9 @@ FORMAT = 1  # of stored terms; raise it when the same page would give other term
 ZONE_WEIGHTS = {"title": 1.2, "headline": 1.0, "heading": 0.9, "emphasis": 0.8, "text": 0.6, "anchor": 0.4, "rest": 0.2}
 MAX_TEXT = 20_000  # characters of main text; a longer document's subject is plain by then
 _MAX_ZONE = 1_000  # characters of any other zone
-# Menus and sidebars speak of the site and not the article, so beside a main text only this share of its length is read.
-_SURROUNDINGS = {"anchor": 0.08, "rest": 0.04}
+_READ_SHARES = {"anchor": 0.08, "rest": 0.04}  # beside a main text, only this share of its length is read of these
+_ARTICLE = frozenset({"title", "emphasis", "text"})
+_FOREIGN_SHARE = 0.01  # the most that all terms found only outside the article weigh, against its own
 _PART_WEIGHT = 0.25
 _WORD = re.compile(r"[^\W\d_]{2,}|[a-z][a-z0-9+#&._-]{1,29}")
 _JOINER = re.compile(r"[._&-]")
@@ -84,7 +85,7 @@ class Analyzer(Cached):
         self._stop_words = frozenset(word for _, line in lines for word in line.split())
         # Two kinds of keyword would be lost: those that are no content word (煤), and those cut in pieces (cold chain).
         self._phrases = tuple(word for word in folded if len(self.segmenter.cut_folded(word)) > 1)
-        self._kept = frozenset(word for word in folded if word not in self._phrases and not self._is_content(word))
+        self._kept = frozenset(word for word in folded if word not in self._phrases and not self.is_content(word))
         basis = (FORMAT, self.segmenter.digest, self._phrases, sorted(self._kept), sorted(self._stop_words))
         self.digest = xxh3_64_hexdigest(repr(basis).encode())
 
@@ -93,13 +94,22 @@ class Analyzer(Cached):
         return cls(read_keywords(topic_file), read_dictionary(dictionary_file))
 
     def terms(self, zones: Mapping[Any, str]) -> Terms:
-        packed, weights = [], []
-        for zone, text in _portions(zones):
-            packed.append(b"".join(map(self._packed_ids.__getitem__, self._pieces(text))))
-            weights.append(ZONE_WEIGHTS[zone] / ZONE_WEIGHTS["text"])
-        ids, places = np.unique(np.frombuffer(b"".join(packed), "<u4"), return_inverse=True)
-        mentions = np.repeat(weights, [len(part) // 4 for part in packed]) if packed else None
-        return Terms(ids, np.bincount(places, mentions).astype(np.float16))
+        """The terms of a page. Beside a main text, its surroundings add to the article's own terms and little else.
+
+        Menus, sidebar headings and meta keywords often speak of the whole site, and must not decide the verdict.
+        """
+        ids_of = self._packed_ids.__getitem__
+        packed = {zone: b"".join(map(ids_of, self._pieces(text))) for zone, text in _portions(zones)}
+        ids, places = np.unique(np.frombuffer(b"".join(packed.values()), "<u4"), return_inverse=True)
+        sizes = [len(part) // 4 for part in packed.values()]
+        mentions = np.array([ZONE_WEIGHTS[zone] / ZONE_WEIGHTS["text"] for zone in packed]).repeat(sizes)
+        weights = np.bincount(places, mentions)
+        if packed.get("text"):
+            foreign = np.ones(len(ids), bool)
+            foreign[places[np.array([zone in _ARTICLE for zone in packed]).repeat(sizes)]] = False
+            if foreign_weight := weights @ foreign:
+                weights[foreign] *= min(1, _FOREIGN_SHARE * (weights.sum() - foreign_weight) / foreign_weight)
+        return Terms(ids, weights.astype(np.float16))
 
     def words(self, text: str) -> list[str]:
         """The terms of a short text, in its order."""
@@ -131,19 +141,21 @@ class Analyzer(Cached):
             pieces += [self._phrase_by_letters[_letters(found)] for found in self._phrase_pattern.findall(folded)]
         return pieces
 
-    def _is_content(self, word: str) -> bool:
+    def is_content(self, word: str) -> bool:
         return word not in self._stop_words and _WORD.fullmatch(word) is not None
 
     def _find_terms(self, piece: str) -> tuple[str, ...]:
         if piece in self._phrases:
             return (piece,)
+        if piece in self._stop_words and piece not in self._kept:
+            return ()
         words = [piece]
         if piece.isascii():
             words += _JOINER.split(piece)
         else:
             words += self.segmenter.parts(piece) if len(piece) > 2 else ()
             words += piece if self._kept else ()  # the keyword 煤 is meant to find 原煤 too
-        return tuple([_singular(word) for word in dict.fromkeys(words) if word in self._kept or self._is_content(word)])
+        return tuple([_singular(word) for word in dict.fromkeys(words) if word in self._kept or self.is_content(word)])
 
     @cached_property
     def terms_of(self) -> Memo[tuple[str, ...]]:
@@ -178,7 +190,7 @@ def _portions(zones: Mapping[Any, str]) -> Iterator[tuple[str, str]]:
     length = min(len(zones.get("text", "")), MAX_TEXT)
     for zone, text in zones.items():
         limit = MAX_TEXT if zone == "text" else _MAX_ZONE
-        if length and zone in _SURROUNDINGS:
-            limit = min(limit, int(length * _SURROUNDINGS[zone]))
+        if length and zone in _READ_SHARES:
+            limit = min(limit, int(length * _READ_SHARES[zone]))
         if portion := text[:limit]:
             yield zone, portion

@@ -7,6 +7,7 @@ from requests import PreparedRequest
 from requests.adapters import HTTPAdapter
 from urllib3 import BaseHTTPResponse, HTTPConnectionPool
 from urllib3.connection import HTTPConnection
+from urllib3.exceptions import HTTPError
 
 from thresher.web.failures import TOO_LARGE, TRUNCATED, FetchError
 from thresher.web.heads import Head, read_head
@@ -38,14 +39,14 @@ class Channel(HTTPAdapter):
         request.headers = headers  # type: ignore[assignment]
         response: Any = self.send(request, stream=True)
         reply: _Reply = response._original_response
-        self.head = head = reply.head
-        if (reply.length or 0) > limit or len(content := response.read(limit + 1)) > limit:
-            raise FetchError(TOO_LARGE, "above fetch.max_megabytes")
-        if reply.length:
-            raise FetchError(TRUNCATED, f"{len(content)} of {len(content) + reply.length} bytes came")
-        reply.close()
-        response.release_conn()
-        return head, content
+        self.head = reply.head
+        try:
+            return reply.head, _read_body(response, reply, limit)
+        except (FetchError, HTTPError):
+            if not reply.head.speaks_for_itself:
+                raise
+            self._connection.close()
+            return reply.head, b""
 
     def close(self) -> None:
         self.wire.hang_up()
@@ -85,6 +86,16 @@ class _Reply(http.client.HTTPResponse):
         connection = headers.get("connection", "").lower()
         kept = "close" not in connection if self.version == 11 else "keep-alive" in connection
         self.will_close = not kept or (self.length is None and not self.chunked)
+
+
+def _read_body(response: BaseHTTPResponse, reply: _Reply, limit: int) -> bytes:
+    if (reply.length or 0) > limit or len(content := response.read(limit + 1)) > limit:
+        raise FetchError(TOO_LARGE, "above fetch.max_megabytes")
+    if reply.length:
+        raise FetchError(TRUNCATED, f"{len(content)} of {len(content) + reply.length} bytes came")
+    reply.close()
+    response.release_conn()
+    return content
 
 
 class _Connection(HTTPConnection):

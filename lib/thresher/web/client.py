@@ -19,7 +19,7 @@ from thresher.web.failures import FetchError, explain
 from thresher.web.guard import AddressGuard
 from thresher.web.heads import Head
 from thresher.web.identity import Identity
-from thresher.web.inflate import gunzip, undeflate
+from thresher.web.inflate import decode_body
 from thresher.web.urls import origin_of, target_of
 from thresher.web.wire import ca_bundle
 
@@ -85,7 +85,7 @@ class Client:
             if post:
                 headers |= {"Content-Type": post.content_type, "Content-Length": str(len(post.content))}
             head, body = self._request(url, headers, post.content if post else None)
-            return _response(head, self._decompress(head, body))
+            return _response(head, body, self._limit)
         except Exception as error:  # whatever one server provokes is that URL's failure, not the round's
             fault = explain(error)
             return Response(failure=fault.cause, permanent=fault.permanent, detail=fault.detail)
@@ -170,17 +170,6 @@ class Client:
                 nearest = min((deadline for deadline in self._deadlines.values() if deadline > now), default=now + 1)
             pause = min(nearest - now, self._timeout / 10, 1)  # a retry enters with part of its time gone
 
-    def _decompress(self, head: Head, body: bytes) -> bytes:
-        encodings = head.headers.get("content-encoding", "").lower().replace(",", " ").split()
-        for encoding in reversed(encodings[:3]):
-            if encoding in ("gzip", "x-gzip"):
-                body = gunzip(body, self._limit)
-            elif encoding == "deflate" and body:
-                body = undeflate(body, self._limit)
-            elif encoding in ("br", "zstd", "compress") and body:  # other values, such as `utf-8`, are slips
-                raise FetchError(failures.UNKNOWN_ENCODING, f"the body is in {encoding}, which was not offered")
-        return body
-
 
 def _idle_allowance(connections: int) -> int:
     """How many idle connections the process can afford, after raising its limit (256 on macOS) as far as is useful."""
@@ -193,8 +182,14 @@ def _idle_allowance(connections: int) -> int:
     return _MAX_IDLE
 
 
-def _response(head: Head, body: bytes) -> Response:
+def _response(head: Head, body: bytes, limit: int) -> Response:
     headers = head.headers
+    try:
+        body = decode_body(body, headers.get("content-encoding", ""), limit)
+    except FetchError:
+        if not head.speaks_for_itself:
+            raise
+        body = b""
     location, retry_after = headers.get("location"), headers.get("retry-after")
     return Response(
         status=head.status,

@@ -17,7 +17,7 @@ import webencodings
 
 from thresher.web.failures import FetchError
 from thresher.web.inflate import gunzip
-from thresher.web.urls import normalize, resolve
+from thresher.web.urls import MAX_LENGTH, normalize, resolve
 
 # The limits of the sitemap protocol.
 MAX_BYTES = 50 * 1024 * 1024
@@ -31,7 +31,7 @@ _TEXT_FEED = re.compile(rb"(?:\xef\xbb\xbf)?\s*+https?://[^\s<]++[ \t]*+(?:[\r\n
 _DECLARED = re.compile(rb"""<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w-]+)""")
 _TOKEN = re.compile(
     r"<(?P<closes>/?)(?P<tag>[\w:.-]++)(?P<attributes>[^<>]*+)>"
-    r"|<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|(?P<text>[^<]++)",
+    r"|<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|(?P<text>[^<]++|<)",
     re.DOTALL,
 )
 _ATTRIBUTE = re.compile(r"""\s(href|rel)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
@@ -40,6 +40,7 @@ _LOOSE_DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)\D*(?:(\d\d?):(\
 
 _ENTRY_TAGS = {"url", "sitemap", "item", "entry"}
 _DATE_TAGS = ("lastmod", "updated", "modified", "pubdate", "date", "published", "publication_date")
+_WANTED = {"", "loc", "link", "guid", "id", "title", *_DATE_TAGS}
 
 
 class FeedEntry(NamedTuple):
@@ -91,10 +92,11 @@ def _scan(text: str) -> Iterator[tuple[str, dict[str, str]]]:
     for token in islice(_TOKEN.finditer(text), _MAX_TOKENS):
         closes, tag, attributes, cdata, plain = token.groups()
         if not tag:
-            pieces.append(cdata or _unescape(plain or ""))
+            if kind and name in _WANTED and name not in fields:
+                pieces.append(cdata or _unescape((plain or "")[: 2 * MAX_LENGTH]))
             continue
         if value := "".join(pieces).strip():
-            fields.setdefault(name, value)
+            fields[name] = value
         pieces.clear()
         space, _, local = tag.lower().rpartition(":")
         if not kind:

@@ -20,6 +20,11 @@ class Head(NamedTuple):
     status: int
     headers: dict[str, str]  # lower-case names; values are bytes read as Latin-1, and a repeated one has a line each
 
+    @property
+    def speaks_for_itself(self) -> bool:
+        """A redirect or an error means the same whatever is wrong with its body."""
+        return self.status >= 300
+
 
 def read_head(stream: BufferedIOBase) -> Head:
     room = _MAX_BYTES

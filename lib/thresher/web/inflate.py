@@ -2,19 +2,31 @@
 
 import zlib
 
-from thresher.web.failures import TOO_LARGE, TRUNCATED, FetchError
+from thresher.web.failures import TOO_LARGE, TRUNCATED, UNKNOWN_ENCODING, FetchError
 
-GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_MAGIC = b"\x1f\x8b\x08"
 _GZIP, _ZLIB, _BARE = 31, 15, -15  # zlib's names for the three wrappings
 _MAX_MEMBERS = 1000
+_MAX_ENCODINGS = 3
+
+
+def decode_body(body: bytes, content_encoding: str, limit: int) -> bytes:
+    for encoding in reversed(content_encoding.lower().replace(",", " ").split()[:_MAX_ENCODINGS]):
+        if encoding in ("gzip", "x-gzip"):
+            body = gunzip(body, limit)
+        elif encoding == "deflate" and body:
+            body = _undeflate(body, limit)
+        elif encoding in ("br", "zstd", "compress") and body:  # other values, such as `utf-8`, are slips
+            raise FetchError(UNKNOWN_ENCODING, f"the body is in {encoding}, which was not offered")
+    return body
 
 
 def gunzip(content: bytes, limit: int) -> bytes:
     """Content that is no gzip is returned as it is. Stray bytes after the stream are dropped."""
-    if not content.startswith(GZIP_MAGIC):
+    if not content.startswith(_GZIP_MAGIC):
         return content
     members: list[bytes] = []
-    while content.startswith(GZIP_MAGIC + b"\x08"):
+    while content.startswith(_GZIP_MAGIC):
         if len(members) == _MAX_MEMBERS:
             raise FetchError(TOO_LARGE, f"more than {_MAX_MEMBERS} gzip streams")
         member, content = _inflate(content, _GZIP, limit)
@@ -23,7 +35,7 @@ def gunzip(content: bytes, limit: int) -> bytes:
     return b"".join(members)
 
 
-def undeflate(content: bytes, limit: int) -> bytes:
+def _undeflate(content: bytes, limit: int) -> bytes:
     """Servers send `deflate` both with and without zlib's header."""
     has_header = content[0] & 0x0F == 8 and int.from_bytes(content[:2]) % 31 == 0
     return _inflate(content, _ZLIB if has_header else _BARE, limit)[0]

@@ -20,7 +20,8 @@ _RECORD = re.compile(
 )
 _PRODUCT = re.compile(r"\*(?!\S)|[a-z_-]*")
 _SECONDS = re.compile(r"\d{1,9}(?:\.\d*)?|\.\d+")
-_TAGS_WITH_VALUES = {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}
+_TAG_AGENT = re.compile(r"\s*+(?!max-|unavailable_after)([^\s:]++)\s*:")
+_TAG_VALUE = re.compile(r":\s*\w*")  # max-image-preview: none
 
 
 @dataclass
@@ -92,12 +93,10 @@ def robots_tag(header: str) -> set[str]:
     for line in header.lower().splitlines():
         ours = True
         for entry in line.split(","):
-            name, colon, directive = entry.partition(":")
-            # The time in an unavailable_after date has a colon too, but is no agent's name.
-            if colon and name.strip() not in _TAGS_WITH_VALUES and len(name.split()) == 1:
-                ours = name.strip() in (AGENT, "*", "robots")
+            if (agent := _TAG_AGENT.match(entry)) is not None:
+                ours, entry = agent[1] in (AGENT, "*", "robots"), entry[agent.end() :]
             if ours:
-                found.update((directive if colon else name).replace(";", " ").split())
+                found.update(_TAG_VALUE.sub("", entry).replace(";", " ").split())
     return {"noindex", "nofollow"} if "none" in found else found & {"noindex", "nofollow"}
 
 
@@ -123,8 +122,9 @@ def _groups(records: list[tuple[str, str]]) -> list[_Group]:
             if groups[-1].closed:
                 groups.append(_Group())
             latest = latest if previous == key else set()
-            latest.update(_PRODUCT.findall(value.lower())[:1])
-            groups[-1].agents.update(_PRODUCT.findall(value.lower())[:1])
+            product = _PRODUCT.findall(value.lower())[0]
+            latest.add(product)
+            groups[-1].agents.add(product)
         elif key == "crawldelay":
             # It does not end a group (RFC 9309, 2.2.4), yet is meant only for the agents just above it.
             delayed.append(_Group(latest, [(key, value)]))

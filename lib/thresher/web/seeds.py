@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from thresher.errors import ThresherError
 from thresher.files import read_text
+from thresher.web.typed import FILE_SUFFIX, SCHEME, as_url, split_cells
 from thresher.web.urls import normalize
 
 _SCORE, _INTERVAL, _FIXED_INTERVAL = "nutch.score", "nutch.fetchInterval", "nutch.fetchInterval.fixed"
@@ -18,24 +19,7 @@ _RESERVED = {key.lower(): key for key in (_SCORE, _INTERVAL, _FIXED_INTERVAL)}
 _FAULTS_SHOWN = 10
 _MAX_LINE = 20_000
 
-_HALF_WIDTH = str.maketrans({chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)} | {"。": "."})
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
-_WRAPPING = "\"'“”‘’<>《》「」【】"
-_SCHEME = re.compile(r"https?:/+", re.IGNORECASE)
-_FILE_SUFFIX = r"\.(?:[sx]?html?|aspx?|jsp|php|do|action|xml|pdf|txt|csv|xlsx?|docx?)"
-# Without a scheme, only a name with a top-level domain, an address or a host with its port is taken for a site.
-_BARE = re.compile(
-    rf"(?:(?:[\w-]+\.)+(?<!^\d\.)(?!{_FILE_SUFFIX[2:]}$)(?:[a-z]{{2,}}|xn--[\w-]+|中国|公司|网络|政务|公益|网址)\.?"
-    r"|\d+(?:\.\d+){3}|\[[\da-f:.]+\]|localhost|[a-z][a-z\d-]*(?=:\d))(?::\d+)?(?:[/?#].*)?",
-    re.IGNORECASE,
-)
-# A comma or semicolon may belong to a URL. It ends one only where the URL looks complete, or something else begins.
-_BREAK = re.compile(
-    r"[\s|，；、]+|(?<=/)[,;]|[,;](?=[\s,;\"]|$|https?:|www\.|nutch\.)"
-    rf"|(?P<suffix>{_FILE_SUFFIX})(?:,|;(?!\w+=))|(?<=[\x00-\x7f])[,;](?=[^\x00-\x7f])",
-    re.IGNORECASE,
-)
-_AFTER_HOST = re.compile(r"((?:https?://)?[^/?#]*)(.*)", re.IGNORECASE)
 _URL_HEADING = re.compile(
     r"(?:(?:seed|start|site|web|page|source)[ _-]?)?(?:url|link|site|seed|domain|address|host|home ?page)s?"
     r"|\w{0,4}(?:网址|網址|链接|連結|地址|域名|种子|网站|網站|站点|首页|官网|url)(?:列表|清单)?",
@@ -76,12 +60,14 @@ def format_seeds(seeds: Iterable[Seed]) -> str:
     """Nutch's format."""
     lines = []
     for seed in seeds:
-        fields = {_SCORE: f"{seed.score:.17g}"} if seed.score != 1 else {}
+        fields = {_SCORE: _written(seed.score)} if seed.score != 1 else {}
         if seed.interval is not None:
-            fields[_FIXED_INTERVAL if seed.fixed_interval else _INTERVAL] = f"{seed.interval:.17g}"
+            fields[_FIXED_INTERVAL if seed.fixed_interval else _INTERVAL] = _written(seed.interval)
         cells = [seed.written, *(f"{key}={value}" for key, value in (fields | seed.metadata).items())]
-        # A tab keeps a URL whole that would otherwise be read as several cells.
-        lines.append("\t".join(cells) + ("\t\n" if len(cells) == 1 and _cells(cells[0]) != cells else "\n"))
+        # A tab keeps a URL whole that might otherwise be read as several cells.
+        lines.append(
+            "\t".join(cells) + ("\t\n" if len(cells) == 1 and re.search(r'[\s,;|"，；、]', cells[0]) else "\n")
+        )
     return "".join(lines)
 
 
@@ -100,7 +86,7 @@ def _seeds(text: str, name: str) -> list[Seed]:
         raise ThresherError(f"{name} line {long} has over {_MAX_LINE} characters: give one URL on each line")
     header = _find_header(lines)
     seeds, faults = [], []
-    for number, cells in _table_rows(lines, header, name) if header else _list_rows(lines):
+    for number, cells in _table_rows(lines, header, name) if header else _list_rows(lines, name):
         try:
             seeds += _table_seeds(cells, header) if header else _list_seeds(cells)
         except ValueError as error:
@@ -124,7 +110,7 @@ def _find_header(lines: list[str]) -> _Header | None:
     for number, line in enumerate(lines, 1):
         if _is_blank(line):
             continue
-        if any(map(_as_url, _cells(line))):
+        if any(map(as_url, split_cells(line))):
             break
         delimiter = max("\t,;，；|", key=line.count)
         names = [
@@ -146,7 +132,7 @@ def _table_rows(lines: list[str], header: _Header, name: str) -> Iterator[tuple[
     try:
         for row in rows:
             cells = [" ".join(cell.split()) for cell in row]
-            if sum(map(bool, (_SCHEME.search(line) for line in lines[number - 1 : header.line + rows.line_num]))) > 1:
+            if sum(map(bool, (SCHEME.search(line) for line in lines[number - 1 : header.line + rows.line_num]))) > 1:
                 raise csv.Error("a quote is not closed")
             if not _is_blank(",".join(cells)) and cells != header.names:
                 yield number, cells
@@ -157,37 +143,35 @@ def _table_rows(lines: list[str], header: _Header, name: str) -> Iterator[tuple[
 
 def _table_seeds(cells: list[str], header: _Header) -> list[Seed]:
     if len(header.names) == 1:
-        return _list_seeds(cells if len(cells) > 1 else _cells(cells[0]))
+        return _list_seeds(cells if len(cells) > 1 else split_cells(cells[0]))
     row = {
         name.replace("=", " ").strip(): cell for name, cell in zip(header.names, cells, strict=False) if name and cell
     }
     if any(cells[len(header.names) :]):
         raise ValueError("it has more cells than the header; put quotes around a cell with a comma")
     columns = [name for name in row if _URL_HEADING.fullmatch(_plain_heading(name))]
-    for name in sorted(columns, key=lambda name: not _SCHEME.match(row[name])):
-        if written := _as_url(row[name]):
+    for name in sorted(columns, key=lambda name: not SCHEME.match(row[name])):
+        if written := as_url(row[name]):
             return [_seed(written, {key: value for key, value in row.items() if key != name})]
     raise ValueError(f"{_shown(row[columns[-1]])} is not an http(s) URL" if columns else "it has no URL")
 
 
-def _list_rows(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
-    return ((number, _cells(line)) for number, line in enumerate(lines, 1) if not _is_blank(line))
+def _list_rows(lines: list[str], name: str) -> list[tuple[int, list[str]]]:
+    rows = [(number, line, split_cells(line)) for number, line in enumerate(lines, 1) if not _is_blank(line)]
+    untabbed = [(number, line, "".join(cells)) for number, line, cells in rows if "\t" not in line.lstrip()]
+    if any(_commas(line) > _commas(kept) for _, line, kept in untabbed):
+        for number, line, kept in untabbed:
+            if _commas(kept) and '"' not in line:
+                raise ThresherError(
+                    f"{name} line {number}: its comma may end the URL, as on other lines, or belong to it; "
+                    "put the URL in quotes, or add a header row such as url,name"
+                )
+    return [(number, cells) for number, _, cells in rows]
 
 
-def _cells(line: str) -> list[str]:
-    if "\t" not in line.lstrip():
-        line = re.split(r"\s[#＃]", line)[0]
-        parts = re.split(r'"([^"]*)"', line)  # the odd parts were in quotes
-        line = "\t".join(part if index % 2 else _break_up(part) for index, part in enumerate(parts))
-    return [content for cell in line.split("\t") if (content := cell.strip())]
-
-
-def _break_up(text: str) -> str:
-    pieces = []
-    for piece in _BREAK.sub(lambda found: (found["suffix"] or "") + "\t", text).split("\t"):
-        host, rest = _AFTER_HOST.findall(piece)[0]
-        pieces.append(re.sub("[,;]", "\t", host) + rest)
-    return "\t".join(pieces)
+def _commas(text: str) -> int:
+    """Those that could part two cells."""
+    return len(re.findall(r"[,;](?![\s,;]|$|\w+=)", re.split(r"\s[#＃]", text)[0]))
 
 
 def _list_seeds(cells: list[str]) -> list[Seed]:
@@ -195,33 +179,17 @@ def _list_seeds(cells: list[str]) -> list[Seed]:
     urls, fields = [], {}
     for cell in cells:
         key, equals, value = (part.strip() for part in cell.replace("＝", "=", 1).partition("="))
-        if written := _as_url(cell):
+        if written := as_url(cell):
             urls.append(written)
         elif equals and key and "://" not in key:
             fields[key] = value
         elif "://" in cell:
             raise ValueError(f"{_shown(cell)} is not an http(s) URL")
-        elif urls and re.search(_FILE_SUFFIX + "$", cell):
+        elif urls and re.search(FILE_SUFFIX + "$", cell):
             raise ValueError(f"{_shown(cell)} may belong to the URL before it: write a space as %20")
     if not urls:
         raise ValueError(f"{_shown(' '.join(cells))} is not an http(s) URL")
     return [_seed(written, fields) for written in urls]
-
-
-def _as_url(cell: str) -> str | None:
-    """The cell with a scheme, and with the full-width slips of a Chinese input method mended, if it is a URL."""
-    text = cell.strip(_WRAPPING + " ").rstrip("。")
-    folded = text.translate(_HALF_WIDTH)
-    if not _SCHEME.match(text) and (labelled := re.match(r"[^/=?]*?[:、).\s](?=https?://)", folded, re.IGNORECASE)):
-        text, folded = text[labelled.end() :], folded[labelled.end() :]  # 交通运输部：https://…
-    # Full-width signs beside Chinese text in a path or query are that text's own.
-    if folded.isascii() or not _SCHEME.match(text):
-        text = folded
-    if not _SCHEME.match(text):
-        if not _BARE.fullmatch(text := text.removeprefix("//")):
-            return None
-        text = "http://" + text
-    return text if normalize(text) else None
 
 
 def _seed(written: str, fields: dict[str, str]) -> Seed:
@@ -237,12 +205,16 @@ def _seed(written: str, fields: dict[str, str]) -> Seed:
 
 def _number(key: str, text: str) -> float:
     try:
-        number = float(text.translate(_HALF_WIDTH))
+        number = float(unicodedata.normalize("NFKC", text))
     except ValueError:
         number = math.nan
     if not math.isfinite(number) or number < 0 or (number == 0 and key != _SCORE):
         raise ValueError(f"{key} must be a positive number such as 2.5, not {_shown(text)}")
     return number
+
+
+def _written(number: float) -> str:
+    return str(number).removesuffix(".0")
 
 
 def _shown(text: str) -> str:

@@ -1,0 +1,111 @@
+import gzip
+from datetime import datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from thresher.web import feeds
+from thresher.web.feeds import FeedEntry, read_feed
+
+URL = "http://a.cn/feeds/all.xml"
+NOON = datetime.fromisoformat("2026-03-01T12:00+00:00").timestamp()
+SITEMAP = b"""<?xml version="1.0"?><!-- <html> --><urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">
+<url><image:image><image:loc>http://a.cn/1.jpg</image:loc></image:image>
+  <loc> http://a.cn/1?a=1&amp;b=2&copy=3 </loc><lastmod>2026-03-01T20:00:00+08:00</lastmod></url>
+<!-- <url><loc>http://a.cn/withdrawn</loc></url> -->
+<url><loc>/2</loc><news:news><news:title>Two</news:title></news:news></url>
+<url><loc>javascript:go()</loc></url></urlset>"""
+ENTRIES = [FeedEntry("http://a.cn/1?a=1&b=2&copy=3", "", NOON, False), FeedEntry("http://a.cn/2", "Two", None, False)]
+
+
+def rss(item, declaration=""):
+    return (
+        f"{declaration}<rss><channel><link>/</link><image><url>/logo</url></image><item>{item}</item></channel></rss>"
+    )
+
+
+@pytest.mark.parametrize("times", [0, 1, 2])
+def test_a_sitemap_gzipped_any_number_of_times(times):
+    content = SITEMAP
+    for _ in range(times):
+        content = gzip.compress(content)
+    assert read_feed(content, URL) == ENTRIES
+
+
+def test_an_index_lists_feeds():
+    content = b"<s:sitemapindex><s:sitemap><s:loc>http://a.cn/1.xml</s:loc></s:sitemap></s:sitemapindex>"
+    assert read_feed(content, URL) == [FeedEntry("http://a.cn/1.xml", "", None, True)]
+
+
+def test_a_text_sitemap():
+    content = b"\xef\xbb\xbfhttp://a.cn/1\r\n\r\nnoise\r\nhttp://a.cn/2 \r\nhttp://a.cn/1"
+    assert [entry.url for entry in read_feed(content, URL)] == ["http://a.cn/1", "http://a.cn/2"]
+
+
+def test_atom():
+    content = b"""<feed><link href="/"/><entry><link rel="edit" href="/edit"/><link href='/1?a&amp;b'/>
+    <title>A &amp;amp; B</title><updated>2026-03-01T12:00:00Z</updated></entry></feed>"""
+    assert read_feed(content, URL) == [FeedEntry("http://a.cn/1?a&b", "A & B", NOON, False)]
+
+
+@pytest.mark.parametrize(
+    ("label", "codec"),
+    [("gb2312", "gbk"), ("big5", "big5"), ("utf-8", "gbk"), ("gbk", "utf-8"), ("bogus", "gbk"), ("utf-16", "utf-16")],
+)
+def test_charsets(label, codec):
+    item = "<title><![CDATA[港口吞吐量]]></title><link>/1</link>"
+    content = rss(item, f'<?xml version="1.0" encoding="{label}"?>').encode(codec)
+    assert read_feed(content, URL) == [FeedEntry("http://a.cn/1", "港口吞吐量", None, False)]
+
+
+@pytest.mark.parametrize(
+    ("date", "moment"),
+    [
+        ("Sun, 01 Mar 2026 20:00:00 +0800", NOON),
+        ("2026-3-1 12:00", NOON),
+        ("2026年3月1日 12:00:00", NOON),
+        ("昨天", None),
+    ],
+)
+def test_dates(date, moment):
+    (entry,) = read_feed(rss(f"<guid>http://a.cn/1</guid><pubDate>{date}</pubDate>").encode(), URL)
+    assert (entry.url, entry.modified) == ("http://a.cn/1", moment)
+
+
+def test_entities_are_not_expanded():
+    doctype = '<!DOCTYPE rss [<!ENTITY big "xxxxxxxx"><!ENTITY file SYSTEM "secret.txt">]>'
+    (entry,) = read_feed(rss("<title>&big;&file;</title><link>/1</link>", doctype).encode(), URL)
+    assert entry.title == "&big;&file;"
+
+
+def test_a_feed_that_is_cut_short_keeps_its_whole_entries():
+    assert read_feed(SITEMAP[: SITEMAP.index(b"/2<")], URL) == ENTRIES[:1]
+
+
+def test_limits(monkeypatch):
+    monkeypatch.setattr(feeds, "MAX_ENTRIES", 1)
+    assert read_feed(SITEMAP, URL) == ENTRIES[:1]
+    monkeypatch.setattr(feeds, "MAX_BYTES", 100)
+    assert read_feed(gzip.compress(SITEMAP), URL) is None
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"",
+        b"<!DOCTYPE html><feed>",
+        b'<?xml version="1.0"?><html><rss>',
+        b"%PDF-1.4",
+        b"http://a.cn/ is down",
+        b"\x1f\x8b\x08",
+    ],
+)
+def test_what_is_no_feed(content):
+    assert read_feed(content, URL) is None
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.integers(SITEMAP.index(b"<url><loc>/2"), len(SITEMAP)), st.binary(max_size=8))
+def test_damage_loses_nothing_before_it(position, noise):
+    assert read_feed(SITEMAP[:position] + noise + SITEMAP[position:], URL)[0] == ENTRIES[0]

@@ -14,9 +14,9 @@ class Article:
     url: str
     title: str
     date: str
-    source: str
     on_topic: bool
     text: str = ""
+    source: str | None = None
     author: str | None = None
     paragraphs_per_page: int | None = None  # set where the article is split over pages
     attached: bool = False  # a Word file, linked from the article before it

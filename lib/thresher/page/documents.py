@@ -14,7 +14,7 @@ from thresher.page.records import table_records
 
 _HEAD = 1024
 _OPENS_WITH_TAG = re.compile(rb"(?:\xef\xbb\xbf|\s|\0)*+<[A-Za-z!?/]")
-_HTML_TAG = re.compile(rb"<(?:!doctype html|html|head|body|meta|script|title|div|table|p|br|a)[\s/>]", re.IGNORECASE)
+_HTML_TAG = re.compile(rb"(?i)<(?:!doctype html|html|head|body|meta|script|div|table|p|br|img)[\s/>]|</[a-z]+\d?>")
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x19\x1c-\x1f]")
 _PDF = re.compile(rb"%PDF-\d\.\d\s*[\r\n%]")
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # Office before 2007, and the wrapper of later files that have a password
@@ -51,7 +51,7 @@ def read_document(content: bytes, content_type: str, url: str, fields: FieldDict
     head = content[:_HEAD]
     if is_wide := head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or "utf-16" in content_type.lower():
         head = head.lstrip(b"\xff\xfe").replace(b"\0", b"")
-    if not content or _OPENS_WITH_TAG.match(head):
+    if not content or _OPENS_WITH_TAG.match(head if is_wide else content):
         return None
     if head.startswith((b"%PDF-", b"PK\x03\x04")) or _PDF.search(head):
         from thresher.page.formats.process import read_apart  # most pages never need it
@@ -100,7 +100,7 @@ def _page(document: Document, fields: FieldDictionary) -> Page:
         kind="article",
         file_type=document.file_type,
         title=_title(document, paragraphs),
-        text="\n".join(paragraphs)[:LONGEST_TEXT],
+        text="\n".join(paragraphs),
         author=None if _STOCK_AUTHOR.match(author) else author,
         date=_date(paragraphs),
         records=[

@@ -86,7 +86,8 @@ def is_copy(a: bytes, b: bytes) -> bool:
     """Whether two sketches are of one article. In doubt they are not: a copy shown twice costs less than a loss."""
     a, b = sorted((a, b))  # the alignment is not symmetric, and the answer must be
     (a_notice, a_title, a_pieces), (b_notice, b_title, b_pieces) = _unpack(a), _unpack(b)
-    if 3 * len(set(a_pieces) & set(b_pieces)) <= min(len(a_pieces), len(b_pieces)):
+    a_set, b_set = set(a_pieces), set(b_pieces)
+    if 3 * len(a_set & b_set) <= min(len(a_set), len(b_set)):
         return False
     longer = max(_total(a_pieces).length, _total(b_pieces).length)
     same_title = a_title == b_title

@@ -74,7 +74,7 @@ def _grid(rows: list[LexborNode], room: int) -> list[Row]:
                     row.append(cell)
                 take_hanging(row)
         grid.append(row)
-        if (room := room - len(row)) <= 0:
+        if (room := room - (len(row) or 1)) <= 0:
             break
     return grid
 
@@ -85,7 +85,7 @@ def _span(value: str | None) -> int:
 
 
 def _cell(node: LexborNode, in_head: bool) -> Cell:
-    parts, linked, bold = [], 0, 0
+    parts, linked, bold = [], 0, None
     for inner in node.traverse(include_text=True):
         tag = inner.tag
         if tag == "-text":
@@ -96,7 +96,8 @@ def _cell(node: LexborNode, in_head: bool) -> Cell:
             parts.append(" ")
         elif tag == "a" and "href" in inner.attrs:
             linked += len(inner.text(strip=True))
-        elif tag in ("b", "strong"):
-            bold += len(inner.text())
+        elif bold is None and tag in ("b", "strong"):
+            bold = inner
     text = " ".join("".join(parts).split())
-    return Cell(text, in_head or node.tag == "th" or 0 < len(text) <= bold, linked)
+    is_bold = bold is not None and 0 < len(text) <= len(bold.text())
+    return Cell(text, in_head or node.tag == "th" or is_bold, linked)

@@ -14,7 +14,7 @@ _INDUSTRY = (
 
 
 def _any_of(codes: str) -> str:
-    return "|".join(codes.split()).replace("/", " ?/? ?")
+    return "|".join(sorted(codes.split(), key=len, reverse=True)).replace("/", "[ ]?/?[ ]?")
 
 
 _LATIN_RUN = re.compile(r"[A-Za-zＡ-Ｚａ-ｚ][ -~！-～\xa0\u3000‐-―−∕﹣]{3,}+年?")
@@ -23,19 +23,22 @@ _ASCII_MARKS = str.maketrans("‐‒–—―−∕", "------/")
 _YEAR = r"(?:19|20)\d\d"
 _STANDARD = re.compile(
     rf"""(?<![A-Z0-9])(?:
-        (?P<international>{_any_of(_INTERNATIONAL).replace(" ", "[ ]")})[ ]?
+        (?P<international>{_any_of(_INTERNATIONAL)})[ ]?
         (?P<serial>\d{{3,5}}(?:-\d{{1,3}}(?!\d))*)(?:[ ]?[-:][ ]?(?P<edition>{_YEAR}))?
     |   (?:
             (?P<local>DB[ ]?\d\d(?:\d\d)?)(?=[ ]?[/TZ]|[ ]\d)
         |   (?<!/)(?P<body>[TQ][ ]?/[ ]?(?:[A-Z]{{2,10}}|\d{{2,6}}[ ]?[A-Z]{{2,6}}))
-        |   (?<!\d[ ])(?P<national>{_any_of(_NATIONAL)})
-        |   (?P<industry>{_any_of(_NATIONAL)}|{_any_of(_INDUSTRY)})
+        |   (?P<national>{_any_of(_NATIONAL)})
+        |   (?P<industry>{_any_of(_INDUSTRY)})
         )
-        [ ]?[/_-]?[ ]?(?P<force>[TZ])?[ /_]{{0,2}}(?P<number>(?:(?<=[ ])[A-H])?\d{{1,6}}(?:\.\d{{1,3}})*)
+        [ ]?[/_-]?[ ]?(?P<force>[TZ])?[ /_]{{0,2}}
+        (?P<number>(?:(?<=[ ])[A-H])?\d{{1,6}}(?:\.\d{{1,3}})*(?:-\d\d?(?=-{_YEAR}))?)
         (?:(?:[ ]?(?:-{{1,2}}|[:_])[ ]?|[ ](?={_YEAR}(?!年)))(?P<year>{_YEAR}|[5-9]\d))?
     )(?!\d)""",
     re.VERBOSE,
 )
+# Without a year or `/T`, these are more often a size, a model year or a camera's sensitivity: 8GB 256GB, ISO 400.
+_NOT_A_NUMBER = re.compile(rf"\d\d?|{_YEAR}|128|256|512|1024|[1248]00|1600|3200|6400|12800|25600")
 
 _SERIAL = re.compile(
     r"[〔\[［【(（﹝〖<]\s*([12１２]\d{3})\s*[〕\]］】)）﹞〗>]\s*第?\s*(\d{1,5})\s*(?:[号號]|\Z)"
@@ -62,10 +65,13 @@ def standard_numbers(text: str) -> list[str]:
 
 def _spell_standard(match: re.Match[str]) -> str | None:
     if match["international"]:
+        if not match["edition"] and _NOT_A_NUMBER.fullmatch(match["serial"]):
+            return None
         code = "/".join(re.findall("ISO|IEC|IEEE|EN|T[SR]", match["international"]))
         return f"{code} {match['serial']}" + (f":{match['edition']}" if match["edition"] else "")
     force, number, year = match.group("force", "number", "year")
-    if not (force or year or match["local"] or (match["national"] and len(number) > 2)):
+    is_marked = year or match["local"] or (force and "/" in match[0])
+    if not is_marked and (not (force or match["national"]) or _NOT_A_NUMBER.fullmatch(number)):
         return None
     code = (match["local"] or match["body"] or match["national"] or match["industry"]).replace(" ", "")
     mark = f"/{force}" if force else "/" if match["local"] else ""

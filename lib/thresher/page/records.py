@@ -17,9 +17,11 @@ Pairs = list[tuple[str, str]]  # a record's labels and values; the label is empt
 
 _LONGEST_PERIOD = 12
 _PROSE = 200  # characters: with no header or label, a table with a longer cell is laying out an article
-_INLINE_LABEL = re.compile(r"([^\d:：，。,]{1,16})[:：](?!//)\s*(.+)")
+_INLINE_LABEL = re.compile(r"([^\d:：，。,]{1,16})[:：](?!//)\s*(?=.)")
+_INLINE_PAIR = re.compile(rf"{_INLINE_LABEL.pattern}(.+?)(?:\s(?=[^\W\d]{{2,8}}[:：](?!//))|$)")
 _COMPANY_NAME = re.compile(r".{2,40}(?:公司|集团|集團|厂|廠|合作社|事务所|研究院|(?i:\b(?:ltd|inc|llc|corp|gmbh)\.?))")
 _DIGIT = re.compile(r"\d")
+_FIGURES = re.compile(r"[\d\W]+")
 
 
 def find_records(tree: LexborHTMLParser, fields: FieldDictionary) -> list[Record]:
@@ -29,14 +31,25 @@ def find_records(tree: LexborHTMLParser, fields: FieldDictionary) -> list[Record
 
 def table_records(grid: list[Row], fields: FieldDictionary) -> list[Record]:
     """The records of one table, read by its header, else by its labels, else by its shape alone."""
+    grid = _upright(grid, fields)
     named = _under_header(grid, fields) or _beside_labels(grid, fields)
-    records = [_record(pairs, fields) for pairs in named or _by_shape(grid) if pairs]
-    if any(record.kind == "company" for record in records):
+    records = [record for pairs in named or _by_shape(grid) if len((record := _record(pairs, fields)).fields) > 1]
+    if not records or any(record.kind == "company" for record in records):
         return records
-    cells = {cell for row in grid for cell in row}
-    is_menu = 2 * sum(cell.linked for cell in cells) > sum(len(cell.text) for cell in cells)
+    cells = {cell for row in grid for cell in row if cell.text}
+    is_menu = 2 * sum(cell.linked for cell in cells) > sum(len(_FIGURES.sub("", cell.text)) for cell in cells)
     is_prose = not named and any(len(cell.text) > _PROSE for cell in cells)
-    return [] if is_menu or is_prose else [record for record in records if len(record.fields) > 1]
+    is_byline = len(records) == 1 and 2 * sum(bool(_INLINE_LABEL.match(cell.text)) for cell in cells) > len(cells)
+    return [] if is_menu or is_prose or is_byline else records
+
+
+def _upright(grid: list[Row], fields: FieldDictionary) -> list[Row]:
+    """A table that has its labels down the first column, and a company in each other column, is turned."""
+    if len(grid) < 2 or any(len(distinct(row)) != len(grid[0]) for row in grid) or len(grid[0]) < 3:
+        return grid
+    if fields.field(grid[0][0].text) != "name" or any(_is_label(cell, fields) for row in grid[:2] for cell in row[2:3]):
+        return grid
+    return [list(column) for column in zip(*grid, strict=True)] if fields.field(grid[1][0].text) else grid
 
 
 def _filled(row: Row) -> Row:
@@ -71,9 +84,12 @@ def _is_header(row: Row, below: list[Row], fields: FieldDictionary) -> bool:
         return True
     if any(len(cell.text) > LONGEST_LABEL or _INLINE_LABEL.match(cell.text) for cell in cells):
         return False
-    if any(cell.text[-1] in ":：" for cell in cells) or fields.field(_filled(below[0])[0].text):
+    opens_with_label = below[0][0] is not row[0] and fields.field(below[0][0].text)
+    if opens_with_label or any(cell.text[-1] in ":：" for cell in cells):
         return False
-    if sum(bool(fields.field(cell.text)) for cell in cells) > (len(cells) == 2 and bool(fields.field(cells[0].text))):
+    known = [bool(fields.field(cell.text)) for cell in cells]
+    is_label_and_value = known == [True, False] and below[0][0] is not row[0]
+    if any(known) and not is_label_and_value:
         return True
     # Words above a column of figures.
     return not any(cell.text[0].isdigit() and not cell.text.endswith(("年", "月")) for cell in cells) and any(
@@ -110,12 +126,13 @@ def _beside_labels(grid: list[Row], fields: FieldDictionary) -> list[Pairs]:
 
 def _labelled(cells: Row, fields: FieldDictionary, alternating: bool) -> Pairs:
     """A row's labels and values. Where they alternate, a label need not be marked or known."""
-    pairs, at = [], 0
+    pairs: Pairs = []
+    at = 0
     while at < len(cells):
         cell = cells[at]
         at += 1
-        if inline := _INLINE_LABEL.fullmatch(cell.text):
-            pairs.append((inline[1].strip(), inline[2]))
+        if _INLINE_LABEL.match(cell.text):
+            pairs += _INLINE_PAIR.findall(cell.text)
         elif at < len(cells) and _is_label_of(cell, cells[at], fields, alternating and at % 2 == 1):
             pairs.append((cell.text.rstrip(":： "), cells[at].text))
             at += 1

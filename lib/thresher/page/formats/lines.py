@@ -44,7 +44,7 @@ def _continues(above: Line, line: Line) -> bool:
     needed = above.size * (2 + 0.5 * (word.end() if word else 0))
     if above.margin - above.right > needed:  # the next word would have fitted
         return False
-    is_indented = above.size < line.left - above.left < 8 * above.size
+    is_indented = line.left - above.left > above.size
     if above.text.endswith(_STOPS):
         return not is_indented and not _ITEM.match(line.text)
     return not (_ITEM.match(above.text) and _ITEM.match(line.text))

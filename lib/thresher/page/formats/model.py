@@ -18,3 +18,10 @@ class Document:
     author: str = ""
     paragraphs: list[str] = field(default_factory=list)
     tables: list[list[list[str]]] = field(default_factory=list)
+
+    def shorten(self) -> None:
+        """Cut what passes the limits, for a small file can unpack to more than its caller should hold."""
+        self.title, self.heading, self.author = self.title[:1000], self.heading[:1000], self.author[:100]
+        self.paragraphs = "\n".join(self.paragraphs)[:LONGEST_TEXT].split("\n")
+        room = LONGEST_TEXT
+        self.tables = [[row for row in rows if (room := room - sum(map(len, row))) >= 0] for rows in self.tables]

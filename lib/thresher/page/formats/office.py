@@ -7,7 +7,7 @@ from io import BytesIO
 from typing import Any
 from zipfile import ZipFile
 
-from thresher.page.formats.model import LONGEST_TEXT, MOST_UNPACKED, Document
+from thresher.page.formats.model import MOST_UNPACKED, Document
 from thresher.page.grid import MOST_CELLS, MOST_COLUMNS
 
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -83,7 +83,7 @@ def _read_xlsx(file: BytesIO, document: Document) -> None:
 def _shown(value: object) -> str:
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
-    return "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)[:LONGEST_TEXT]
+    return "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
 def _read_pptx(file: BytesIO, document: Document) -> None:

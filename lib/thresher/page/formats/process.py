@@ -102,9 +102,10 @@ def _serve() -> None:
     while request := sys.stdin.buffer.readline():
         container, size, seconds = request.decode().split()
         signal.setitimer(signal.ITIMER_REAL, float(seconds))
-        reply = json.dumps(vars(_read(container, sys.stdin.buffer.read(int(size)))))
+        document = _read(container, sys.stdin.buffer.read(int(size)))
+        document.shorten()
         signal.setitimer(signal.ITIMER_REAL, 0)
-        print(reply, flush=True)
+        print(json.dumps(vars(document)), flush=True)
 
 
 if __name__ == "__main__":

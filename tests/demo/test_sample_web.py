@@ -1,0 +1,60 @@
+import socket
+from itertools import combinations
+
+import pytest
+import requests
+
+from thresher.demo.server import sample_web
+from thresher.page.fingerprint import is_copy, sketch
+from thresher.page.reader import extract
+
+
+@pytest.fixture(scope="module")
+def web():
+    with sample_web() as served:
+        yield served
+
+
+def get(url, **headers):
+    with requests.Session() as session:
+        session.trust_env = False
+        return session.get(url, headers=headers, timeout=10)
+
+
+def read(url):
+    return extract(get(url).content, url)
+
+
+def test_every_article_reads_as_its_truth(web):
+    for article in web.articles:
+        page = read(article.url)
+        first_part = article.text.split("\n")[: article.paragraphs_per_page]
+        assert (page.title, page.text.split("\n")) == (article.title, first_part)
+        assert (page.author, page.source, page.date) == (article.author, article.source, article.date)
+
+
+def test_the_directory_holds_the_companies(web):
+    assert [record.fields for record in read(web.seeds[2] + "members.html").records] == web.companies
+
+
+def test_only_reprints_are_copies(web):
+    sketches = {article.url: sketch(article.title, article.text) for article in web.articles}
+    assert not any(is_copy(*pair) for pair in combinations(sketches.values(), 2))
+    reprints = {original: read(url) for url, original in web.reprints.items()}
+    assert [is_copy(sketch(page.title, page.text), sketches[url]) for url, page in reprints.items()] == [True, True]
+
+
+def test_it_answers_like_a_web_server(web):
+    home = web.seeds[0]
+    assert "Disallow: /admin/" in get(home + "robots.txt").text
+    assert get(home, **{"If-None-Match": get(home).headers["ETag"]}).status_code == 304
+    assert get(home + "absent.html").status_code == 404
+
+
+def test_urls_stay_the_same_and_a_busy_port_is_passed_over():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with sample_web(port) as first, sample_web(port) as second:
+        assert set(first.seeds).isdisjoint(second.seeds) and get(second.seeds[0]).ok
+    with sample_web(port) as again:
+        assert again.seeds == first.seeds

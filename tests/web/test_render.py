@@ -92,6 +92,11 @@ def test_the_browser_opens_no_connection_of_its_own(renderer):
         assert (f"http://{there}/data", Post(b"a", "text/plain;charset=UTF-8")) in asked
 
 
+def test_undeclared_utf8_stays_readable(renderer):
+    script = Response(200, f"document.write('{TEXT}')".encode(), "text/javascript")
+    assert TEXT in renderer.render(URL, Response(200, b"<body><script src=/a.js></script>"), lambda *_: script)
+
+
 def test_a_page_that_tries_to_leave_stays(renderer):
     html = f"{TEXT}<script>alert(1); onload = () => location.href = '/elsewhere'</script>"
     assert TEXT in renderer.render(URL, page(html), refuse)

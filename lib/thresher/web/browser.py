@@ -103,7 +103,7 @@ class _Visit:
             if (response := await self._response_to(route)) is None or response.failure:
                 await route.abort("aborted")  # any other reason would replace a page that tries to leave
             else:
-                content_type = response.content_type or _USUAL_TYPES.get(route.request.resource_type)
+                content_type = _content_type(response, route.request.resource_type)
                 await route.fulfill(status=response.status, body=response.body, content_type=content_type)
 
     async def _response_to(self, route: Route) -> Response | None:
@@ -137,3 +137,12 @@ class _Visit:
             drawn = size[1] >= _BLANK and clock() - last_change >= _QUIET
             if drawn or clock() - last_request >= _PATIENCE:
                 return
+
+
+def _content_type(response: Response, resource_type: str) -> str:
+    """Chromium never guesses UTF-8, though Chinese text that decodes as UTF-8 is nothing else."""
+    content_type = response.content_type or _USUAL_TYPES.get(resource_type, "text/plain")
+    with suppress(UnicodeDecodeError):
+        if not response.body.decode().isascii():
+            return content_type.partition(";")[0] + "; charset=utf-8"
+    return content_type

@@ -101,7 +101,7 @@ def _seeds(text: str, name: str) -> list[Seed]:
 
 def _is_blank(line: str) -> bool:
     content = line.strip().strip(',;，；|"\t ')
-    return not content or content[0] in "#＃"
+    return not content or content.startswith(("#", "＃", "```"))
 
 
 def _find_header(lines: list[str]) -> _Header | None:
@@ -145,7 +145,9 @@ def _table_seeds(cells: list[str], header: _Header) -> list[Seed]:
     if len(header.names) == 1:
         return _list_seeds(cells if len(cells) > 1 else split_cells(cells[0]))
     row = {
-        name.replace("=", " ").strip(): cell for name, cell in zip(header.names, cells, strict=False) if name and cell
+        re.sub("[=＝]", " ", name).strip(): cell
+        for name, cell in zip(header.names, cells, strict=False)
+        if name and cell
     }
     if any(cells[len(header.names) :]):
         raise ValueError("it has more cells than the header; put quotes around a cell with a comma")
@@ -178,11 +180,11 @@ def _list_seeds(cells: list[str]) -> list[Seed]:
     """Every URL of a line, each with the line's key=value fields. Other cells, such as a site's name, are skipped."""
     urls, fields = [], {}
     for cell in cells:
-        key, equals, value = (part.strip() for part in cell.replace("＝", "=", 1).partition("="))
+        key, *value = (part.strip() for part in re.split("[=＝]", cell, maxsplit=1))
         if written := as_url(cell):
             urls.append(written)
-        elif equals and key and "://" not in key:
-            fields[key] = value
+        elif value and key and "://" not in key:
+            fields[key] = value[0]
         elif "://" in cell:
             raise ValueError(f"{_shown(cell)} is not an http(s) URL")
         elif urls and re.search(FILE_SUFFIX + "$", cell):

@@ -32,7 +32,7 @@ _HOST_AND_REST = re.compile(r"((?:https?://)?[^/?#]*)(.*)", re.IGNORECASE)
 
 def as_url(cell: str) -> str | None:
     """The cell with a scheme, and with the slips of a Chinese input method mended, if it is a URL."""
-    text = cell.rstrip("。").strip(_WRAPPING)
+    text = cell.lstrip(_WRAPPING).rstrip(_WRAPPING + "。")
     folded = text.translate(_HALF_WIDTH)
     if label := _LABEL.match(folded):
         text, folded = text[label.end() :], folded[label.end() :]

@@ -1,0 +1,1 @@
+"""Articles and records as files for other programs: JSON Lines, CSV, XLSX and WARC."""

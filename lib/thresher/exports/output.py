@@ -1,0 +1,40 @@
+"""The file that an export goes to."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from thresher.errors import ThresherError
+
+
+@contextmanager
+def open_output(path: Path) -> Iterator[IO[bytes]]:
+    """Standard output for `-`. A file is replaced only once the whole export has been written."""
+    if str(path) == "-":
+        yield sys.stdout.buffer
+        return
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device
+            with path.open("wb") as stream:
+                yield stream
+        else:
+            yield from _through_draft(path.resolve())
+    except OSError as error:
+        raise ThresherError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _through_draft(path: Path) -> Iterator[IO[bytes]]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".thresher-export.{os.getpid()}")
+    try:
+        with draft.open("wb") as stream:
+            if path.exists():
+                shutil.copymode(path, draft)
+            yield stream
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

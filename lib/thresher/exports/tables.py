@@ -1,0 +1,72 @@
+"""What can be exported as rows, and the writing of those rows in each format."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, TYPE_CHECKING, Literal, NamedTuple
+
+from thresher.exports.sheets import Row, write_csv, write_xlsx
+from thresher.jsonl import write_row
+from thresher.tables.articles import current_articles
+from thresher.tables.store import Store
+
+if TYPE_CHECKING:  # exporting the crawl need not wait for SQLAlchemy to load
+    from thresher.library.records import Drawer, Records
+    from thresher.library.reviews import Review
+
+RowFormat = Literal["jsonl", "csv", "xlsx"]
+
+_ARTICLE = ("url", "title", "text", "author", "source", "date", "score", "relevant", "pagerank", "categories")
+_PUBLISHED = ("url", "title", "text", "author", "source", "date", "categories", "published_at")
+_RECORD = ("id", "kind", "status", "urls")
+_MOST_FIELDS = 200  # the tables of many sites have no end of headings: the rarest share the column `other`
+
+
+class Table(NamedTuple):
+    columns: Sequence[str]  # of a spreadsheet; JSON Lines has every key of a row
+    rows: Iterable[Row]
+
+
+def crawled_articles(store: Store, off_topic_too: bool) -> Table:
+    articles = current_articles(store, off_topic_too)
+    return Table(_ARTICLE, ({name: getattr(article, name) for name in article.__slots__} for article in articles))
+
+
+def published_articles(reviews: Iterable["Review"]) -> Table:
+    def row(review: "Review") -> Row:
+        published_at = review.published_at and review.published_at.isoformat(timespec="seconds")
+        return {"url": review.url, **review.content.columns(), "published_at": published_at}
+
+    return Table(_PUBLISHED, map(row, reviews))
+
+
+def library_records(records: "Records", drawer: "Drawer") -> Table:
+    """A column for each field, which takes one pass over the records to find."""
+    names = Counter(name for record in records.listed(drawer) for name in record.fields)
+    common = {name for name, _ in names.most_common(_MOST_FIELDS)} - {*_RECORD, "other"}
+
+    def rows() -> Iterator[Row]:
+        for record in records.listed(drawer):
+            own = {name: value for name, value in record.fields.items() if name in common}
+            other = {name: value for name, value in record.fields.items() if name not in common}
+            yield own | {name: getattr(record, name) for name in _RECORD} | ({"other": other} if other else {})
+
+    other = ["other"] if len(common) < len(names) else []
+    return Table([*(name for name in names if name in common), *other, *_RECORD], rows())
+
+
+def write_table(stream: IO[bytes], table: Table, file_format: RowFormat) -> int:
+    """Returns the number of rows."""
+    written = 0
+
+    def counted() -> Iterator[Row]:
+        nonlocal written
+        for row in table.rows:
+            written += 1
+            yield row
+
+    if file_format == "jsonl":
+        for row in counted():
+            write_row(stream, row)
+    else:
+        (write_csv if file_format == "csv" else write_xlsx)(stream, table.columns, counted())
+    return written

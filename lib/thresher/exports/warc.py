@@ -1,0 +1,39 @@
+"""The stored bytes of pages, as a WARC file."""
+
+from datetime import UTC, datetime
+from importlib.metadata import version
+from io import BytesIO
+from typing import IO
+
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from thresher.tables.store import Store
+
+_ABOUT = "Bodies are as the server sent them, decompressed. Of its headers, only Content-Type is kept."
+
+
+def write_warc(stream: IO[bytes], store: Store, off_topic_too: bool, gzip: bool) -> int:
+    """A `response` record for each current article and each of its later parts. Returns how many."""
+    writer = WARCWriter(stream, gzip=gzip, warc_version="1.1")
+    about = {"software": f"Thresher {version('thresher')}", "format": "WARC File Format 1.1", "description": _ABOUT}
+    writer.write_record(writer.create_warcinfo_record("", about))
+    wanted = f"SELECT url FROM articles WHERE {'true' if off_topic_too else 'relevant'}"
+    pages = f"SELECT url, content_at, content_type, raw FROM pages WHERE coalesce(part_of, url) IN ({wanted})"
+    written = 0
+    for page in store.rows(pages):
+        body = page["raw"] or b""
+        headers = [("Content-Length", str(len(body)))]
+        if content_type := "".join(c for c in page["content_type"] or "" if " " <= c <= "~"):
+            headers.append(("Content-Type", content_type))
+        record = writer.create_warc_record(
+            page["url"],
+            "response",
+            BytesIO(body),
+            len(body),
+            warc_headers_dict={"WARC-Date": f"{datetime.fromtimestamp(page['content_at'], UTC):%Y-%m-%dT%H:%M:%SZ}"},
+            http_headers=StatusAndHeaders("200 OK", headers, protocol="HTTP/1.1"),
+        )
+        writer.write_record(record)
+        written += 1
+    return written

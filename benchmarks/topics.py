@@ -4,6 +4,7 @@ import gzip
 import json
 import sys
 import time
+from itertools import product
 from pathlib import Path
 from random import Random
 from statistics import mean
@@ -18,6 +19,7 @@ from thresher.topic.terms import Analyzer
 
 FOLDS = 5
 EXAMPLES = 10
+DRAWS = 3
 SHARES = (0.05, 0.2, 0.5, 0.8, 0.9)
 SAMPLE = 400
 WEB_TOPICS = ("transport", "environment", "economy", "medicine")
@@ -90,30 +92,29 @@ def measure_suggest(rows, topics):
     """The documents that the keywords came from are left out of the judging."""
     for other_count in (0, 100):
         results = []
-        for topic in topics:
-            shuffled = Random(topic).sample(rows, len(rows))
+        for topic, draw in product(topics, range(DRAWS)):
+            shuffled = Random(f"{topic}{draw}").sample(rows, len(rows))
             examples = [row for row in shuffled if row["label"] == topic][:EXAMPLES]
             others = [row for row in shuffled if row["label"] != topic][:other_count]
             keywords = suggest_keywords(*([f"{r['title']}\n{r['text']}" for r in part] for part in (examples, others)))
-            unseen = [row for row in rows if row not in examples + others]
+            used = {row["id"] for row in examples + others}
+            unseen = [row for row in rows if row["id"] not in used]
             results.append(judged(unseen, topic, keywords, ["learned"])["learned"])
         show(f"keywords from {EXAMPLES} documents and {other_count} others", results)
 
 
 def measure_pages(shared, topics):
-    """Train on samples with a given share on topic, and judge other pages, of which a fifth are on topic."""
+    """Train on a sample with a given share on topic, and judge other pages, mixed in the same proportion."""
     results, costs = {}, []
     for topic in WEB_TOPICS:
-        on, off = generated_zones(shared, topic, 2 * SAMPLE)
+        on, off = generated_zones(shared, topic, 3 * SAMPLE)
         analyzer = Analyzer(topics[topic])
         on_terms, off_terms = ([analyzer.terms(zones) for zones in part] for part in (on, off))
-        pages = on_terms[-SAMPLE // 4 :] + off_terms[-SAMPLE:]
-        truth = [at < SAMPLE // 4 for at in range(len(pages))]
-        for model, share in [("cosine", 0), *(("learned", share) for share in SHARES)]:
-            count = round(share * SAMPLE)
-            judge = train_judge(model, None, topics[topic], analyzer, on_terms[:count] + off_terms[: SAMPLE - count])
-            name = f"pages, learned from a sample {share:.0%} on topic" if share else "pages, cosine"
-            results.setdefault(name, []).append(quality(judge, pages, truth))
+        for model, share in product(("cosine", "learned"), SHARES):
+            sample, _ = mixed(on_terms[:SAMPLE], off_terms[:SAMPLE], share)
+            judge = train_judge(model, None, topics[topic], analyzer, sample)
+            result = quality(judge, *mixed(on_terms[SAMPLE:], off_terms[SAMPLE:], share))
+            results.setdefault(f"pages, {model}, {share:.0%} on topic", []).append(result)
         start = time.process_time()
         for zones in on + off:
             judge.judge(analyzer.terms(zones))
@@ -121,6 +122,11 @@ def measure_pages(shared, topics):
     for name, result in results.items():
         show(name, result)
     print(f"terms and verdict: {mean(costs) * 1000:.2f} CPU ms a page, with a warm word cache")
+
+
+def mixed(on, off, share):
+    on, off = on[: round(share * len(off))], off[: round((1 - share) * len(off))]
+    return on + off, [True] * len(on) + [False] * len(off)
 
 
 def generated_zones(shared, topic, count):

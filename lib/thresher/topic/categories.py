@@ -14,10 +14,11 @@ from xxhash import xxh3_64_hexdigest
 
 from thresher.errors import ThresherError
 from thresher.files import read_text
+from thresher.topic.caches import Cached
 from thresher.topic.keywords import parse_keywords
 from thresher.topic.segmenter import fold
 from thresher.topic.storage import pack, unpack
-from thresher.topic.terms import Analyzer, Cached, Floats, Terms
+from thresher.topic.terms import Analyzer, Floats, Terms
 from thresher.topic.vectors import Vectors, Vocabulary, thinning
 
 Labelled = tuple[Terms, Mapping[str, str], float]  # a document, its category by facet, and its weight
@@ -42,6 +43,10 @@ class Facets:
     """Each facet's categories by name, in the user's order. False when there is none."""
 
     categories: Mapping[str, Mapping[str, Category]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if (count := sum(map(len, self.categories.values()))) > MAX_CATEGORIES:
+            raise ThresherError(f"there are {count} categories, and at most {MAX_CATEGORIES} can be told apart")
 
     def __bool__(self) -> bool:
         return bool(self.categories)
@@ -152,8 +157,6 @@ def train_categorizer(facets: Facets, analyzer: Analyzer, labelled: Sequence[Lab
     A document with no label in a facet still helps: it shows which words all of the categories share.
     """
     choices = [(facet, name) for facet, categories in facets.categories.items() for name in _choices(categories)]
-    if len(choices) > MAX_CATEGORIES:
-        raise ThresherError(f"there are {len(choices)} categories, and at most {MAX_CATEGORIES} can be told apart")
     labelled = _bounded(labelled) if facets else []
     listed = [analyzer.keyword_terms(_listed_terms(facets, facet, name)) for facet, name in choices]
     documents = [terms for terms, _, _ in labelled] or [analyzer.terms({})]

@@ -20,8 +20,9 @@ _HAN = "\u3400-\u9fff"
 _BETWEEN_KEYWORDS = re.compile(rf"[{_SEPARATORS}]|(?<=[{_HAN}]) +(?=[{_HAN}])")
 _NUMBER = r"(?P<number>[-+]?(?:\d+[.,。]?\d*|\.\d+)(?:e[-+]?\d+)?|nan|-?inf) ?(?P<percent>%?)"
 _WEIGHT = re.compile(rf"[{_SEPARATORS} (]{_NUMBER}\)?$", re.IGNORECASE)
+_MISPLACED_WEIGHT = re.compile(rf"(?:^| )[\d.]+ [{_HAN}]|^[01]\.\d+ |[{_HAN}]0\.\d+$")
 _HEADER = re.compile(
-    rf"(keywords?|terms?|words?|关键[词字]|關鍵[詞字]|主题词|词语?)([{_SEPARATORS} ]+(weights?|[权權][重值]))?",
+    rf"(keywords?|关键[词字]|關鍵[詞字])|(keywords?|terms?|words?|[{_HAN}]+)[{_SEPARATORS} ]+(weights?|[权權][重值])",
     re.IGNORECASE,
 )
 _NOISE = re.compile(r"[\"“”\u200b\ufeff]|\s#.*|^(?:[-*•·]\s+|\d{1,3}(?:[、)]|\.\s))|^sep=.$")
@@ -93,8 +94,10 @@ def _parse_line(line: str) -> tuple[list[str], float]:
             raise ValueError(f"a weight is from 0 to {MAX_WEIGHT}, not {match['number']}{hint if weight > 0 else ''}")
     keywords = [keyword for cell in _BETWEEN_KEYWORDS.split(line) if (keyword := " ".join(cell.split()).strip("'"))]
     for keyword in keywords:
-        if not any(map(str.isalpha, keyword)):
+        if not any(map(str.isalpha, keyword)) or keyword.startswith("#") or _tidy(keyword) != keyword:
             raise ValueError(f"{keyword!r} is not a keyword: write the keyword first, then at most one weight")
+        if _MISPLACED_WEIGHT.search(keyword):
+            raise ValueError(f"{keyword!r} holds a weight: write the keyword first, and one keyword on each line")
         if len(keyword) > _MAX_KEYWORD:
             raise ValueError(f"a keyword has at most {_MAX_KEYWORD} characters, and {keyword[:20]!r}… has more")
     return keywords, weight

@@ -7,11 +7,11 @@ import numpy as np
 from thresher.topic.terms import Floats
 from thresher.topic.vectors import Vectors, sigmoid
 
-# In log-odds. A page without keywords stands at -4.5 and pays the caution too, so its other words alone cannot
-# put it on topic: that is why the model cannot drift.
-MAX_CONTEXT = 5.0
-_BENEFIT_OF_DOUBT = 1.0  # while learning; keywords miss more pages than they wrongly pass
-_CAUTION = 0.7  # while judging, as the context then finds the pages that the keywords miss
+# In log-odds. A page without keywords stands at -4.5, so its other words alone can never put it on topic:
+# that is why the model cannot drift.
+MAX_CONTEXT = 4.5
+_BENEFIT_OF_DOUBT = 1.3  # while learning; keywords miss more pages than they wrongly pass
+_CAUTION = 0.3  # while judging, as the context then finds the pages that the keywords miss
 
 _ROUNDS = 3
 _EXAMPLE_WEIGHT = 5.0  # pages that one example counts for
@@ -113,7 +113,8 @@ class _Class:
         """For each cell of the matrix, its term's share of the class's other pages."""
         rows, columns = self._vectors.rows, self._vectors.columns
         others = self._size + _USUAL_PAGES - self._membership
-        return (self._totals[columns] - self._own) / others[rows] + self._floors(_MIN_SHARE)[columns]
+        shares: Floats = (self._totals[columns] - self._own) / others[rows]
+        return shares + self._floors(_MIN_SHARE)[columns]
 
     def moments(self, scores: Floats) -> tuple[float, float]:
         mean = float(np.average(scores, weights=self._membership))

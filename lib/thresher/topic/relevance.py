@@ -9,15 +9,17 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
+from thresher.topic.caches import Cached, Memo
 from thresher.topic.learning import MAX_CONTEXT, learn_context, learn_corrections
 from thresher.topic.storage import pack, unpack
-from thresher.topic.terms import Analyzer, Cached, Floats, Memo, Terms, term_id
+from thresher.topic.terms import Analyzer, Floats, Terms, term_id
 from thresher.topic.vectors import MAX_TRAINING_TERMS, Vectors, Vocabulary, sigmoid, thinning
 
 FORMAT = 1
-THRESHOLDS = {"keywords": 0.1, "cosine": 0.035, "learned": 0.5}
+THRESHOLDS = {"keywords": 0.1, "cosine": 0.04, "learned": 0.5}
 _TEMPERATURE = 1.5  # softens log-odds into a confidence, so that good pages still differ for ranking
 _KEYWORD_HINT = 2.5  # log-odds that the weightiest keyword gives a headline
+_USUAL_KEYWORDS = 30
 _EXPLAINED_TERMS = 12
 
 
@@ -33,6 +35,7 @@ class Judge(Cached):
 
     model: str
     threshold: float
+    fair_match: float  # the match at which the keywords alone speak neither for a page nor against it
     vocabulary: Vocabulary
     keywords: Floats  # of unit length
     hints: Floats
@@ -74,8 +77,15 @@ class Judge(Cached):
         if self.odds(vectors, match)[0] < 0:  # then the words that fill the page in the keywords' stead are to blame
             pushes += no_match * vectors.shares * (by_keywords == 0)
         names = analyzer.names(zones)
-        strongest = np.argsort(-np.abs(pushes), kind="stable")[:_EXPLAINED_TERMS]
-        return [(names[terms.ids[at]], push) for at in strongest if (push := round(float(pushes[at]), 3))]
+        # The shorter words within a word (算机 in 计算机) would crowd the list, so they show only as keywords.
+        shown = [
+            (name, round(float(push), 3))
+            for (name, is_whole), push, by_keyword in zip(
+                map(names.__getitem__, terms.ids), pushes, by_keywords, strict=True
+            )
+            if (is_whole or by_keyword) and abs(push) >= 0.001
+        ]
+        return sorted(shown, key=lambda item: -abs(item[1]))[:_EXPLAINED_TERMS]
 
     def match(self, vectors: Vectors) -> Floats:
         """The cosine between each document and the keywords."""
@@ -84,17 +94,19 @@ class Judge(Cached):
             return vectors.row_sums(vectors.values * weights)
         # The classic divides each count by the highest, which a cosine cancels.
         found = vectors.counts * weights
-        return vectors.row_sums(found * weights) / np.sqrt(vectors.row_sums(found * found)).clip(1e-30)
+        lengths: Floats = np.sqrt(vectors.row_sums(found * found)).clip(1e-30)
+        return vectors.row_sums(found * weights) / lengths
 
     def keyword_odds(self, match: Floats) -> Floats:
-        """Log-odds by the keywords alone: -4.5 with no match, 0 at the threshold, 4.5 at 5.5 times the threshold."""
-        threshold = THRESHOLDS["keywords" if self.model == "keywords" else "cosine"]
-        return 3 * np.log((3.5 / threshold * match + 1) / 4.5)
+        """Log-odds by the keywords alone: -4.5 with no match, 0 at a fair match, 4.5 at 5.5 times that."""
+        return 3 * np.log((3.5 / self.fair_match * match + 1) / 4.5)
 
     def odds(self, vectors: Vectors, match: Floats) -> Floats:
-        context = vectors.row_sums(vectors.shares * self.evidence[vectors.columns])
+        context: Floats = vectors.row_sums(vectors.shares * self.evidence[vectors.columns]).clip(
+            -MAX_CONTEXT, MAX_CONTEXT
+        )
         corrections = vectors.row_sums(vectors.values * self.corrections[vectors.columns])
-        return self.keyword_odds(match) + context.clip(-MAX_CONTEXT, MAX_CONTEXT) + corrections - self.caution
+        return self.keyword_odds(match) + context + corrections - self.caution
 
     @cached_property
     def digest(self) -> str:
@@ -139,9 +151,13 @@ def train_judge(
 
     weights, nothing = np.zeros((2, len(vocabulary.idf)))
     weights[vocabulary.places(query.ids)] = query.weights / query.weights.max()
-    threshold = THRESHOLDS[model] if threshold is None else float(threshold)
+    # A long list has many rare keywords, which lengthen its vector and seldom match.
+    fair_cosine = THRESHOLDS["cosine"] * min(1, (_USUAL_KEYWORDS / len(keywords)) ** 0.2)
+    fair_match = THRESHOLDS["keywords"] if model == "keywords" else fair_cosine
+    if threshold is None:
+        threshold = THRESHOLDS["learned"] if model == "learned" else fair_match
     unit = weights / np.linalg.norm(weights)
-    judge = Judge(model, threshold, vocabulary, unit, _KEYWORD_HINT * weights, nothing, nothing)
+    judge = Judge(model, float(threshold), fair_match, vocabulary, unit, _KEYWORD_HINT * weights, nothing, nothing)
     if documents:
         judge = _learn(judge, Vectors(documents, vocabulary), np.array([label for _, label in examples], float))
     return _compact(judge)
@@ -163,4 +179,6 @@ def _compact(judge: Judge) -> Judge:
     keywords, hints, evidence, corrections = (
         array[places].astype(np.float32) for array in (judge.keywords, judge.hints, judge.evidence, judge.corrections)
     )
-    return Judge(judge.model, judge.threshold, vocabulary, keywords, hints, evidence, corrections, judge.caution)
+    return replace(
+        judge, vocabulary=vocabulary, keywords=keywords, hints=hints, evidence=evidence, corrections=corrections
+    )

@@ -45,8 +45,8 @@ class _Folding(dict[int, int]):
 
 
 def _plainer(character: str) -> str:
-    base, *marks = unicodedata.normalize("NFD", character)
-    if marks and base.isascii() and base.isalpha():
+    base = unicodedata.normalize("NFD", character)[0]
+    if base != character and base.isascii() and base.isalpha():
         return base  # jieba would cut a word in two at an accented letter
     forms = (unicodedata.normalize("NFKC", character), character.lower(), _simplified().get(character, character))
     return next((form for form in forms if len(form) == 1 and form != character), character)

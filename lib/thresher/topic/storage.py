@@ -24,6 +24,6 @@ def unpack(kind: str, version: int, stored: bytes) -> dict[str, Any]:
         raise ThresherError(f"the stored {kind} is damaged: delete it, and it is trained again") from None
     if found != (kind, version):
         raise ThresherError(
-            f"the stored model is a {found[0]} of format {found[1]}, and this Thresher reads a {kind} of format {version}"
+            f"found a {found[0]} of format {found[1]}; this Thresher reads a {kind} of format {version}"
         )
     return arrays

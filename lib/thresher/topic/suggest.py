@@ -77,7 +77,6 @@ def _candidates(analyzer: Analyzer, text: str) -> Iterator[Words]:
         if piece == " " and before.isascii():
             continue
         if is_content := analyzer.is_content(piece):
-            piece = analyzer.terms_of[piece][0]
             yield (piece,)
         is_morpheme = len(piece) == 1 and piece not in _LOOSE_CHARACTERS
         joins = (is_content or is_morpheme) and _JOINABLE.fullmatch(piece) and _tag(piece) in _TERM_TAGS

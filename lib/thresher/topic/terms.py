@@ -1,10 +1,10 @@
 """A document as weighted terms: what is stored with every page, and all that the models see of it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +13,12 @@ from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 from thresher.errors import ThresherError
 from thresher.files import numbered_lines, read_text
 from thresher.shipped import CONF
+from thresher.topic.caches import Cached, Memo
 from thresher.topic.keywords import read_keywords
 from thresher.topic.segmenter import Segmenter, fold, read_dictionary
 
 Ids = NDArray[np.uint32]
 Floats = NDArray[np.floating[Any]]
-V = TypeVar("V")
 
 FORMAT = 1  # of stored terms; raise it when the same page would give other terms
 ZONE_WEIGHTS = {"title": 1.2, "headline": 1.0, "heading": 0.9, "emphasis": 0.8, "text": 0.6, "anchor": 0.4, "rest": 0.2}
@@ -26,7 +26,7 @@ MAX_TEXT = 20_000  # characters of main text; a longer document's subject is pla
 _MAX_ZONE = 1_000  # characters of any other zone
 _READ_SHARES = {"anchor": 0.08, "rest": 0.04}  # beside a main text, only this share of its length is read of these
 _ARTICLE = frozenset({"title", "emphasis", "text"})
-_FOREIGN_SHARE = 0.01  # the most that all terms found only outside the article weigh, against its own
+_FOREIGN_SHARE = 0.004  # the most that all terms found only outside the article weigh, against its own
 _PART_WEIGHT = 0.25
 _WORD = re.compile(r"[^\W\d_]{2,}|[a-z][a-z0-9+#&._-]{1,29}")
 _JOINER = re.compile(r"[._&-]")
@@ -54,27 +54,6 @@ class Terms(NamedTuple):
         return cls(np.frombuffer(stored, "<u4", count, 4), np.frombuffer(stored, "<f2", count, 4 + 4 * count))
 
 
-class Memo(dict[str, V]):
-    """A bounded cache by word. A hit is a plain look-up, which is several times cheaper than `lru_cache`."""
-
-    def __init__(self, compute: Callable[[str], V]) -> None:
-        self._compute = compute
-
-    def __missing__(self, word: str) -> V:
-        if len(self) >= 100_000:
-            self.clear()
-        self[word] = value = self._compute(word)
-        return value
-
-
-class Cached:
-    """An object whose cached properties stay behind when it is pickled."""
-
-    def __getstate__(self) -> dict[str, Any]:
-        kind = type(self)
-        return {k: v for k, v in vars(self).items() if not isinstance(getattr(kind, k, None), cached_property)}
-
-
 class Analyzer(Cached):
     """Turns text into terms: folded words without stop words, and the shorter words within long ones."""
 
@@ -93,12 +72,18 @@ class Analyzer(Cached):
     def load(cls, topic_file: Path, dictionary_file: Path) -> Self:
         return cls(read_keywords(topic_file), read_dictionary(dictionary_file))
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Analyzer) and other.digest == self.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
     def terms(self, zones: Mapping[Any, str]) -> Terms:
         """The terms of a page. Beside a main text, its surroundings add to the article's own terms and little else.
 
         Menus, sidebar headings and meta keywords often speak of the whole site, and must not decide the verdict.
         """
-        ids_of = self._packed_ids.__getitem__
+        ids_of = _memos(self)[1].__getitem__
         packed = {zone: b"".join(map(ids_of, self._pieces(text))) for zone, text in _portions(zones)}
         ids, places = np.unique(np.frombuffer(b"".join(packed.values()), "<u4"), return_inverse=True)
         sizes = [len(part) // 4 for part in packed.values()]
@@ -113,12 +98,14 @@ class Analyzer(Cached):
 
     def words(self, text: str) -> list[str]:
         """The terms of a short text, in its order."""
-        terms_of = self.terms_of
+        terms_of = _memos(self)[0]
         return [term for piece in self._pieces(text) for term in terms_of[piece]]
 
-    def names(self, zones: Mapping[Any, str]) -> dict[int, str]:
-        """The term behind each id of `terms(zones)`."""
-        return {term_id(term): term for _, text in _portions(zones) for term in self.words(text)}
+    def names(self, zones: Mapping[Any, str]) -> dict[int, tuple[str, bool]]:
+        """The term behind each id of `terms(zones)`, and whether it ever stands as a word of its own."""
+        found = [self.terms_of(piece) for piece in {p for _, text in _portions(zones) for p in self._pieces(text)}]
+        whole = {terms[0] for terms in found if terms}
+        return {term_id(term): (term, term in whole) for terms in found for term in terms}
 
     def keyword_terms(self, keywords: Mapping[str, float]) -> Terms:
         """Weighted keywords as terms. A compound (港口物流) is often written apart, so its words count a little too."""
@@ -144,7 +131,8 @@ class Analyzer(Cached):
     def is_content(self, word: str) -> bool:
         return word not in self._stop_words and _WORD.fullmatch(word) is not None
 
-    def _find_terms(self, piece: str) -> tuple[str, ...]:
+    def terms_of(self, piece: str) -> tuple[str, ...]:
+        """The terms that one piece of folded text gives."""
         if piece in self._phrases:
             return (piece,)
         if piece in self._stop_words and piece not in self._kept:
@@ -158,14 +146,6 @@ class Analyzer(Cached):
         return tuple([_singular(word) for word in dict.fromkeys(words) if word in self._kept or self.is_content(word)])
 
     @cached_property
-    def terms_of(self) -> Memo[tuple[str, ...]]:
-        return Memo(self._find_terms)
-
-    @cached_property
-    def _packed_ids(self) -> Memo[bytes]:
-        return Memo(lambda piece: b"".join([term_id(term).to_bytes(4, "little") for term in self._find_terms(piece)]))
-
-    @cached_property
     def _phrase_by_letters(self) -> dict[str, str]:
         return {_letters(phrase): phrase for phrase in self._phrases}
 
@@ -173,8 +153,23 @@ class Analyzer(Cached):
     def _phrase_pattern(self) -> re.Pattern[str]:
         """The phrases, with blanks or a hyphen between their words, and in the plural too."""
         longest_first = sorted(self._phrases, key=len, reverse=True)
-        spellings = (r"[\s-]{0,3}".join(map(re.escape, phrase.split())) for phrase in longest_first)
-        return re.compile(rf"(?<![a-z])({'|'.join(spellings)})(?:e?s)?(?![a-z])")
+        return re.compile(rf"({'|'.join(map(_spellings, longest_first))})(?:e?s)?(?!(?<=[a-z])[a-z])")
+
+
+@lru_cache(maxsize=2)
+def _memos(analyzer: Analyzer) -> tuple[Memo[tuple[str, ...]], Memo[bytes]]:
+    """Each piece's terms, and their packed ids. Equal analyzers share them, so a worker stays warm between rounds."""
+
+    def packed_ids(piece: str) -> bytes:
+        return b"".join([term_id(term).to_bytes(4, "little") for term in analyzer.terms_of(piece)])
+
+    return Memo(analyzer.terms_of), Memo(packed_ids)
+
+
+def _spellings(phrase: str) -> str:
+    # The word boundary is checked after the first letter, so that `re` can skip to the possible first letters.
+    rest = r"[\s-]{0,3}".join(map(re.escape, phrase[1:].split(" ")))
+    return f"{re.escape(phrase[0])}(?<![a-z][a-z]){rest}"
 
 
 def _letters(phrase: str) -> str:

@@ -1,0 +1,83 @@
+import contextlib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from thresher.errors import ThresherError
+from thresher.topic.keywords import find_topic, format_keywords, parse_keywords, shipped_topics
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "物流 1\ncold chain 0.5\n",
+        "# mine\r\n\r\n物流\r\ncold  chain\t0.5  # new\r\n",
+        "物流，１\ncold chain：０．５",
+        'My topic,\n,\nKeyword,Weight\n"物流","1"\n"cold chain","0.5"\n,\n',
+        "sep=;\n关键词;权重\n物流;1,0;\ncold chain;0,5;",
+        "1. 物流\n2. cold chain (50%)",
+        "物流=3\n港口 0\ncold chain = .5\n物流 1",
+    ],
+)
+def test_a_topic_reads_the_same_however_it_was_saved(text):
+    assert parse_keywords(text, "topic.txt") == {"物流": 1, "cold chain": 0.5}
+
+
+@pytest.mark.parametrize("text", ["物流、港口，航运", "物流 港口　航运", "物流;港口;航运;1"])
+def test_several_keywords_may_share_a_line(text):
+    assert parse_keywords(text, "topic.txt") == {"物流": 1, "港口": 1, "航运": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("# nothing\n", "topic.txt has no keywords"),
+        ("物流 0", "no keyword with a weight above 0"),
+        ("物流\n港口 -1", "topic.txt, line 2: a weight is from 0 to 100, not -1"),
+        ("物流 nan", "line 1: a weight is from 0 to 100, not nan"),
+        ("ISO 9001", "`ISO 9001, 1`"),
+        ("0.5,物流", "'0.5' is not a keyword"),
+        ("0.5 物流", "write the keyword first"),
+        ("物流 1 港口 0.5", "one keyword on each line"),
+        ("物流" * 40, "at most 60 characters"),
+        ("物流、" * 2000, "longer than 5000"),
+    ],
+    ids=range(10),
+)
+def test_a_bad_topic_is_refused_with_its_cause(text, message):
+    with pytest.raises(ThresherError, match=message):
+        parse_keywords(text, "topic.txt")
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.text("物流港口ab ,，;\t\n01.-%#\"'()、", max_size=20))
+def test_what_was_read_can_be_written_and_read_again(text):
+    weights = None
+    with contextlib.suppress(ThresherError):
+        weights = parse_keywords(text, "typed")
+    if weights:
+        assert parse_keywords(format_keywords(weights), "written") == pytest.approx(weights, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("spelling", "name"),
+    [
+        ("logistics", "logistics"),
+        ("Port Logistics", "port-logistics"),
+        ("纺织", "textiles"),
+        ("energy", "energy-saving"),
+    ],
+)
+def test_a_shipped_topic_is_found_by_its_usual_names(spelling, name):
+    assert find_topic(spelling) == shipped_topics()[name] / "topic.txt"
+
+
+def test_a_file_comes_before_a_shipped_topic_and_a_folder_does_not(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "energy").touch()
+    (tmp_path / "textiles").mkdir()
+    assert find_topic("energy").resolve() == tmp_path / "energy"
+    assert find_topic("textiles").name == "topic.txt"
+    with pytest.raises(ThresherError, match=r"fishing is neither a topic file nor a shipped topic \(logistics, "):
+        find_topic("fishing")

@@ -1,0 +1,161 @@
+import math
+import pickle
+import subprocess
+import sys
+from statistics import mean
+
+import pytest
+
+from tests.topic.articles import KEYWORDS, texts
+from thresher.errors import ThresherError
+from thresher.topic.relevance import THRESHOLDS, Judge, train_judge
+from thresher.topic.storage import pack
+from thresher.topic.terms import Analyzer
+
+ANALYZER = Analyzer(KEYWORDS)
+
+
+def pages(subject, count, keywords=0, seed=0):
+    return [ANALYZER.terms({"text": text}) for text in texts(subject, count, keywords, seed)]
+
+
+def learned(sample, examples=(), keywords=KEYWORDS):
+    return train_judge("learned", None, keywords, ANALYZER, sample, examples)
+
+
+def passed(judge, subject, keywords):
+    """The share of unseen articles that are judged on topic."""
+    return mean(verdict.relevant for verdict in judge.judge_many(pages(subject, 40, keywords, seed=1)))
+
+
+@pytest.fixture(scope="module")
+def judge():
+    return learned(pages("ports", 40, keywords=5) + pages("sports", 60) + pages("medicine", 60))
+
+
+def test_the_keywords_model_is_the_classic_formula():
+    classic = train_judge("keywords", None, {"港口": 1.0, "码头": 0.5, "航运": 0.5}, ANALYZER)
+    verdict = classic.judge(ANALYZER.terms({"text": "港口，码头，码头，足球"}))
+    assert verdict.score == pytest.approx((0.5 * 1 + 0.5 * 0.5) / math.sqrt(1.5) / math.hypot(0.5, 0.5))
+
+
+def test_the_cosine_model_sees_the_whole_page():
+    cosine = train_judge("cosine", None, {"港口": 1.0}, ANALYZER)
+    assert cosine.judge(ANALYZER.terms({"text": "港口"})).score == pytest.approx(1)
+    stray = ANALYZER.terms({"text": "".join(texts("sports", 3)) + "港口"})
+    assert not cosine.judge(stray).relevant
+    assert train_judge("keywords", None, {"港口": 1.0}, ANALYZER).judge(stray).relevant
+
+
+@pytest.mark.parametrize("model", THRESHOLDS)
+def test_confidence_keeps_its_meaning_whatever_the_threshold(model):
+    documents = pages("ports", 5, keywords=6) + pages("sports", 5) + [ANALYZER.terms({})]
+    own, keeping_all = (train_judge(model, t, KEYWORDS, ANALYZER, documents).judge_many(documents) for t in (None, 0))
+    assert [v.relevant for v in own] == [v.confidence >= 0.5 for v in keeping_all] == [True] * 5 + [False] * 6
+    assert all(verdict.relevant for verdict in keeping_all)
+
+
+def test_learning_finds_what_the_keywords_miss_and_drops_their_strays(judge):
+    untrained = learned([])
+    assert passed(untrained, "ports", keywords=1) < 0.5
+    assert passed(judge, "ports", keywords=1) == 1
+    assert passed(untrained, "sports", keywords=3) > 0.5
+    assert passed(judge, "sports", keywords=3) == 0
+
+
+@pytest.mark.parametrize(("on", "off"), [(0, 0), (1, 0), (0, 1), (2, 2), (0, 200), (2, 200), (180, 20), (200, 0)])
+def test_holds_whatever_share_of_the_sample_is_on_topic(on, off):
+    judge = learned(pages("ports", on, keywords=5) + pages("sports", off) + pages("sports", off // 20, keywords=1))
+    assert passed(judge, "ports", keywords=5) == 1
+    assert passed(judge, "sports", keywords=0) == passed(judge, "medicine", keywords=0) == 0
+
+
+def test_cannot_drift_to_pages_without_keywords():
+    judge = learned(pages("cruises", 100, keywords=4) + pages("cruises", 100) + pages("sports", 100))
+    assert passed(judge, "cruises", keywords=0) == 0
+
+
+def test_keywords_that_never_occur_pass_nothing():
+    judge = learned(pages("ports", 30) + pages("sports", 30), keywords={"纺织": 1.0})
+    assert passed(judge, "ports", keywords=0) == passed(judge, "sports", keywords=0) == 0
+
+
+def test_a_compound_keyword_matches_its_words_written_apart():
+    analyzer = Analyzer(["港口物流"])
+    judge = train_judge("learned", None, {"港口物流": 1.0}, analyzer)
+    assert judge.judge(analyzer.terms({"text": "港口的物流成本继续下降。"})).relevant
+
+
+def test_rejecting_some_pages_rejects_their_kind():
+    sample = pages("ports", 60, keywords=5) + pages("cruises", 40, keywords=5) + pages("sports", 60)
+    assert passed(learned(sample), "cruises", keywords=5) == 1
+    corrected = learned(sample, [(terms, False) for terms in sample[60:63]])
+    assert passed(corrected, "cruises", keywords=5) < 0.1
+    assert passed(corrected, "ports", keywords=5) == 1
+
+
+def test_accepted_examples_bring_in_their_kind_even_without_keywords():
+    sample = pages("ports", 40, keywords=5) + pages("cruises", 20) + pages("sports", 60)
+    judge = learned(sample, [(terms, True) for terms in pages("cruises", 5, seed=2)])
+    assert passed(judge, "cruises", keywords=0) > 0.8
+    assert passed(judge, "sports", keywords=0) == 0
+
+
+def test_examples_teach_before_any_page_is_crawled():
+    judge = learned([], [(terms, False) for terms in pages("cruises", 3, keywords=5)])
+    assert passed(judge, "cruises", keywords=5) < 0.1
+    assert passed(judge, "ports", keywords=8) > 0.9
+
+
+@pytest.mark.parametrize("text", [texts("sports", 1)[0], "本周六的足球比赛因雨推迟，请各球队相互转告。"])
+def test_a_sites_chrome_does_not_flip_the_verdict(text):
+    chrome = dict.fromkeys(("headline", "heading", "anchor", "rest"), "港口\n码头\n集装箱航运\n" * 100)
+    assert not learned([]).judge(ANALYZER.terms({"text": text} | chrome)).relevant
+    assert learned([]).judge(ANALYZER.terms(chrome)).relevant
+
+
+def test_headlines_are_scored_by_the_learned_words(judge):
+    def score(headline):
+        return judge.score_words(ANALYZER.words(headline))
+
+    assert score("") == score("点击查看") == 0.5
+    assert score("新增泊位提升吞吐量") > 0.9
+    assert score("球队夺得联赛冠军") < 0.1
+    assert learned([]).score_words(["港口"]) > 0.9
+
+
+def test_explains_by_the_terms_that_decided(judge):
+    on = judge.explain(ANALYZER, {"title": "集装箱码头", "text": "新增两个泊位，附近还有一家医院。"})
+    assert {term for term, _ in on[:2]} == {"集装箱", "码头"}
+    assert dict(on)["泊位"] > 0 > dict(on)["医院"]
+    assert "集装" not in dict(on)
+    off = learned([]).explain(ANALYZER, {"text": "足球，足球，比赛"})
+    assert [(term, push < 0) for term, push in off] == [("足球", True), ("比赛", True)]
+    assert judge.explain(ANALYZER, {}) == []
+
+
+def test_a_judge_is_the_same_stored_pickled_or_trained_again(judge):
+    documents = pages("ports", 3, keywords=1, seed=3) + pages("sports", 3, seed=3)
+    judge.score_words(["港口"])
+    again = learned(pages("ports", 40, keywords=5) + pages("sports", 60) + pages("medicine", 60))
+    for copy in (Judge.from_bytes(judge.to_bytes()), pickle.loads(pickle.dumps(judge)), again):
+        assert copy.digest == judge.digest
+        assert copy.judge_many(documents) == [judge.judge(terms) for terms in documents]
+    assert judge.digest != learned([]).digest
+    assert judge.judge_many([]) == []
+
+
+@pytest.mark.parametrize(("stored", "message"), [(b"", "damaged"), (pack("judge", 99, {}), "format 99")], ids=range(2))
+def test_a_damaged_or_newer_judge_is_refused(stored, message):
+    with pytest.raises(ThresherError, match=message):
+        Judge.from_bytes(stored)
+
+
+def test_an_executor_judges_without_the_training_libraries(judge):
+    script = """
+import pickle, sys
+analyzer, judge = pickle.load(sys.stdin.buffer)
+print(judge.judge(analyzer.terms({"text": "港口泊位"})).relevant, {"scipy", "sklearn", "jieba"} & sys.modules.keys())
+"""
+    done = subprocess.run([sys.executable, "-c", script], input=pickle.dumps((ANALYZER, judge)), capture_output=True)
+    assert done.stdout.strip() == b"True set()"

@@ -46,15 +46,13 @@ def measure(search: Search, corpus: list[Row], questions: list[Row], substrings:
         start = chance.randrange(len(row["text"]))
         phrase = f'"{row["text"][start : start + chance.randint(2, 30)]}"'
         quoted.append(row["id"] in search(phrase, 10) or row["id"] in search(phrase, MAX_LIMIT))
-    titled = [search(row["title"], 1) for row in corpus]
+    titled = {row["title"]: search(row["title"], 1) for row in corpus if row["title"]}
     titles = {row["id"]: row["title"] for row in corpus}
     return {
         "nDCG@10": statistics.fmean(gains),
         "ranked first": statistics.fmean(gain == 1 for gain in gains),
         "quoted substrings found": statistics.fmean(quoted),
-        "titles first": statistics.fmean(
-            bool(found) and titles[found[0]] == row["title"] for row, found in zip(corpus, titled, strict=True)
-        ),
+        "titles first": statistics.fmean([titles[key] for key in found] == [title] for title, found in titled.items()),
         "median ms": 1000 * statistics.median(seconds),
     }
 

@@ -8,11 +8,12 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from opensearchpy import OpenSearch, exceptions
+from urllib3 import Timeout
 
 from thresher.errors import ThresherError
 
-_TIMEOUT = 120  # seconds: a bulk load on a busy machine is slow, not dead
-_CREDENTIALS = "OPENSEARCH_USERNAME and OPENSEARCH_PASSWORD"
+_TIMEOUT = Timeout(connect=5, read=120)  # seconds: a bulk load on a busy machine is slow, not dead
+CREDENTIALS = "OPENSEARCH_USERNAME and OPENSEARCH_PASSWORD"
 
 
 class UnreachableError(ThresherError):
@@ -31,7 +32,7 @@ class Address:
     def parse(cls, url: str, name: str) -> Self:
         """A server that the user named in the setting or argument `name`, with the environment's credentials."""
         if "@" in url:
-            raise ThresherError(f"{name} must not hold a user or a password: put them in {_CREDENTIALS}")
+            raise ThresherError(f"{name} must not hold a user or a password: put them in {CREDENTIALS}")
         try:
             parts = urlsplit(url)
             valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -41,7 +42,7 @@ class Address:
             raise ThresherError(f"{name} must be an address that starts with http:// or https://, not {url!r}")
         user, password = os.environ.get("OPENSEARCH_USERNAME"), os.environ.get("OPENSEARCH_PASSWORD")
         if bool(user) != bool(password):
-            raise ThresherError(f"set both of {_CREDENTIALS}, or neither")
+            raise ThresherError(f"set both of {CREDENTIALS}, or neither")
         return cls(url.rstrip("/"), (user, password) if user and password else None)
 
     def client(self, retries: int = 2) -> OpenSearch:
@@ -82,7 +83,7 @@ class Address:
             raise UnreachableError(f"cannot reach {server} ({cause}): check search.url") from None
         except exceptions.TransportError as error:
             if error.status_code == 401:
-                raise ThresherError(f"{server} refused the login: check {_CREDENTIALS}") from None
+                raise ThresherError(f"{server} refused the login: check {CREDENTIALS}") from None
             cause = reason(error.info.get("error", error.error) if isinstance(error.info, dict) else error.error)
             raise ThresherError(f"{server} answered {error.status_code}: {cause}") from None
         except exceptions.OpenSearchException as error:

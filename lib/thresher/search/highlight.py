@@ -6,7 +6,7 @@ the matches are found in the folded text and the marks apply to the original.
 
 import re
 from bisect import bisect_left
-from collections import Counter
+from collections.abc import Iterable
 from itertools import islice
 
 from thresher.search.results import Range
@@ -17,60 +17,72 @@ from thresher.topic.segmenter import Segmenter, fold
 SNIPPET_LENGTH = 160
 _LEAD = 30  # characters before the first match, at most
 _MATCHES_WEIGHED = 100
-_CONTEXT = 8  # characters on each side that decide where a word ends
+_SEARCHED_BY_WORDS = 10_000  # characters
+_NUMBER_LENGTH = 5  # a shorter key, such as a year, is a plain word
+_NOTHING = "(?!)"
 _SENTENCE_END = re.compile(r"[。！？；!?;\n]\s*|\.\s+")
 
 
 class Highlighter:
     def __init__(self, terms: Terms, segmenter: Segmenter) -> None:
         self._segmenter = segmenter
-        # Each number first, however the page punctuates it; then the longest first, so that none hides in another.
-        numbers = [r"[\W_]{0,3}".join(key) for key in terms.number_keys if len(key) > 4]
+        # The longest come first, so that none hides in another. A number is found however the page punctuates it.
         phrases = [r"\s*".join(map(re.escape, phrase.replace(" ", ""))) for phrase in _longest_first(terms.quoted)]
+        numbers = [r"[\W_]{0,3}".join(key) for key in _longest_first(terms.number_keys) if len(key) >= _NUMBER_LENGTH]
         words = map(re.escape, _longest_first(terms.unquoted + terms.compounds))
-        self._anywhere = re.compile("|".join(phrases) or "(?!)")
-        self._pattern = re.compile("|".join((*phrases, *numbers, *words)) or "(?!)")
+        self._phrases = re.compile("|".join(phrases) or _NOTHING)
+        self._anything = re.compile("|".join((*phrases, *numbers, *words)) or _NOTHING)
 
     def marks(self, text: str) -> list[Range]:
-        return _joined([match.span() for match in self._pattern.finditer(fold(text)) if self._counts(match)])
+        return _joined([match.span() for match in self._as_words(fold(text))])
 
     def snippet(self, text: str) -> tuple[str, list[Range]]:
         """The stretch that has the most of the query, on one line, with its marks."""
-        start, end = self._best_stretch(text)
-        before, after = "…" * (start > 0), "…" * (end < len(text))
-        snippet = before + " ".join(text[start:end].split()) + after
-        return snippet, self.marks(snippet)
-
-    def _best_stretch(self, text: str) -> Range:
         folded = fold(text)
-        # Phrases are what the user most wants to see, and a common word must not use up the count before them.
-        found = list(islice(self._anywhere.finditer(folded), _MATCHES_WEIGHED))
-        found = found or list(islice(filter(self._counts, self._pattern.finditer(folded)), _MATCHES_WEIGHED))
-        if not found:
-            return 0, SNIPPET_LENGTH
-        starts, words = [match.start() for match in found], [match[0] for match in found]
-        weights = {word: len(word) / count**0.5 for word, count in Counter(words).items()}
+        found = _some(self._phrases.finditer(folded)) or _some(self._anything.finditer(folded))
+        snippet = _stretch(text, found)
+        marks = self.marks(snippet)
+        if found and not marks:  # cutting all of the text into words is slow, and only now worth it
+            snippet = _stretch(text, _some(self._as_words(folded[:_SEARCHED_BY_WORDS])) or found)
+            marks = self.marks(snippet)
+        return snippet, marks
 
-        def worth(first: int) -> float:
-            last = bisect_left(starts, starts[first] + SNIPPET_LENGTH - _LEAD, first)
-            return sum(weights[word] for word in sorted(set(words[first:last])))
+    def _as_words(self, folded: str) -> list[re.Match[str]]:
+        """大学 counts in 清华大学, but not in 伟大学者, where it straddles two words; nor does cat in education."""
+        matches = list(self._anything.finditer(folded))
+        edges = word_edges(folded, self._segmenter) if matches else set()
 
-        best = found[max(range(len(found)), key=worth)]
-        start = max(0, min(best.start() - _LEAD, len(text) - SNIPPET_LENGTH))
-        if start and (sentence := _SENTENCE_END.search(text, start, best.start())):
-            start = sentence.end()
-        return start, max(start + SNIPPET_LENGTH, best.end())
+        def counts(match: re.Match[str]) -> bool:
+            start, end = match.span()
+            if (start in edges and end in edges) or self._phrases.fullmatch(match[0]):
+                return True
+            return is_unspaced(match[0]) and end - start > 1 and edges.isdisjoint(range(start + 1, end))
 
-    def _counts(self, match: re.Match[str]) -> bool:
-        """大学 counts in 清华大学, but not in 伟大学者, where it only straddles two words; nor `cat` in `education`."""
-        folded, (start, end) = match.string, match.span()
-        if self._anywhere.fullmatch(match[0]):
-            return True
-        left = max(0, start - _CONTEXT)
-        edges = word_edges(folded[left : end + _CONTEXT], self._segmenter)
-        if start - left in edges and end - left in edges:
-            return True
-        return is_unspaced(match[0]) and not any(edge in edges for edge in range(start - left + 1, end - left))
+        return list(filter(counts, matches))
+
+
+def _some(matches: Iterable[re.Match[str]]) -> list[re.Match[str]]:
+    return list(islice(matches, _MATCHES_WEIGHED))
+
+
+def _stretch(text: str, found: list[re.Match[str]]) -> str:
+    start, end = _best_match(found).span() if found else (0, 0)
+    opening = max(0, min(start - _LEAD, len(text) - SNIPPET_LENGTH))
+    if opening and (sentence := _SENTENCE_END.search(text, opening, start)):
+        opening = sentence.end()
+    closing = max(opening + SNIPPET_LENGTH, end)
+    return "…" * (opening > 0) + " ".join(text[opening:closing].split()) + "…" * (closing < len(text))
+
+
+def _best_match(found: list[re.Match[str]]) -> re.Match[str]:
+    """The one that the most characters of different words of the query follow."""
+    starts, words = [match.start() for match in found], [match[0] for match in found]
+
+    def worth(first: int) -> int:
+        last = bisect_left(starts, starts[first] + SNIPPET_LENGTH - _LEAD, first)
+        return sum(map(len, set(words[first:last])))
+
+    return found[max(range(len(found)), key=worth)]
 
 
 def _longest_first(texts: list[str]) -> list[str]:

@@ -114,8 +114,11 @@ class Index:
 
     def _usable(self, client: OpenSearch) -> Live | None:
         live = Alias(self.alias).live(client)
-        is_current = live and (live.meta.get("format"), live.meta.get("digest")) == (FORMAT, self.segmenter.digest)
-        return live if is_current else None
+        if not live or (live.meta.get("format"), live.meta.get("digest")) != (FORMAT, self.segmenter.digest):
+            return None
+        # A cluster may get a lost shard back. A local node has no other copy.
+        is_damaged = self.address.log and client.cluster.health(index=live.name)["status"] == "red"
+        return None if is_damaged else live
 
 
 def _bulk(client: OpenSearch, index: str, actions: Iterable[dict[str, Any]]) -> int:

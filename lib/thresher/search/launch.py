@@ -18,7 +18,7 @@ _JVM_OPTIONS = (
     "-XX:+UseSerialGC",
     "-XX:+ExitOnOutOfMemoryError",
     "-XX:-UsePerfData",
-    "-XX:TieredStopAtLevel=1",
+    "-XX:TieredStopAtLevel=1",  # on a few cores, the second compiler costs more than it saves
     # What bin/opensearch would add, after starting three more JVMs to find it out.
     "-XX:MaxDirectMemorySize=256m",
     "-Dfile.encoding=UTF-8",
@@ -48,6 +48,7 @@ _SETTINGS = {
     "cluster.routing.allocation.disk.threshold_enabled": False,
     # This breaker counts garbage that the serial collector has not come to yet.
     "indices.breaker.total.use_real_memory": False,
+    "indices.memory.index_buffer_size": "20%",
     # With CORS on and no origin allowed, a request from a web page is refused before it runs.
     "http.cors.enabled": True,
     "action.auto_create_index": False,

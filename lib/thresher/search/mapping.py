@@ -41,7 +41,7 @@ _SHOWN = {"type": "text", "index": False}
 _KEYWORD = {"type": "keyword", "ignore_above": 500}
 _KEY = _KEYWORD | {"doc_values": False}
 _DATE = {"type": "date", "ignore_malformed": True}
-_FIGURE = {"type": "float", "index": False}
+_FIGURE = {"type": "float"}
 _PAGE_FIELDS = {
     "id": {"type": "long"},
     "stamp": {"type": "long", "index": False},

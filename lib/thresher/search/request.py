@@ -10,7 +10,6 @@ from thresher.search.words import squeezed
 Clause = dict[str, Any]
 
 IMPORTANCE_BOOST = 0.3  # a score is BM25·(1 + 0.3·P): P breaks near ties, and cannot bury a good match
-_TITLE_WEIGHT = 0.5  # on top of the title's words counting as part of the text
 _NUMBER_BONUS = 20
 _EXACT_TITLE_WEIGHT = 100  # for each character: more than any other page can gather from it
 # The fields that a hit has just as they are stored.
@@ -35,10 +34,10 @@ _FACETS = {
 _ORDERS = {"best": ["_score", "id"], "newest": [{"date": {"order": "desc", "missing": "_last"}}, "_score", "id"]}
 
 
-def search_request(query: Query, terms: Terms, partial: bool = False) -> Clause:
-    """Pages with all of the query's words or, if `partial`, with any. Phrases and exclusions hold either way."""
+def search_request(query: Query, terms: Terms, any_word: bool) -> Clause:
+    """Pages with all of the query's words, or with any. Phrases and exclusions hold either way."""
     matching: Clause = {
-        "filter": [*map(holds, terms.phrases), _any_word(terms) if partial else _every_word(terms)],
+        "filter": [*map(holds, terms.phrases), _any_word(terms) if any_word else _every_word(terms)],
         "must_not": [*map(holds, terms.excluded_phrases), *map(_has_word, terms.excluded_words)],
     }
     found, ranking = {"bool": matching}, _ranking(terms)
@@ -68,7 +67,7 @@ def search_request(query: Query, terms: Terms, partial: bool = False) -> Clause:
 def suggestion_request(prefix: str, words: list[str], limit: int) -> Clause:
     """Titles that hold the prefix, those that start with it first; and how many pages hold each of the words."""
     in_title = _substring("title_words.pairs", prefix)
-    counts = {word: {"filter": holds(word)} for word in words}
+    counts = {str(place): {"filter": holds(word)} for place, word in enumerate(words)}
     return {
         "query": {
             "bool": {
@@ -119,15 +118,18 @@ def _every_word(terms: Terms) -> Clause:
 def _any_word(terms: Terms) -> Clause:
     if terms.phrases:
         return {"match_all": {}}
-    return _any([*(clause for _, clause in _conditions(terms)), {"terms": {"words.pairs": terms.pairs}}])
+    if not terms.pairs:
+        return _any([clause for _, clause in _conditions(terms)])
+    lone = [text for text in terms.substrings if len(text) == 1]
+    return _any([{"terms": {"words": terms.whole_words + lone}}, {"terms": {"words.pairs": terms.pairs}}])
 
 
 def _ranking(terms: Terms) -> list[Clause]:
     clauses: list[Clause] = []
-    for field, weight in (("words", 1), ("title_words", _TITLE_WEIGHT)):
+    for field in ("words", "title_words"):  # the text begins with the title, which so counts twice
         for name, tokens in ((field, terms.words), (f"{field}.pairs", terms.pairs)):
             if tokens:
-                clauses.append({"match": {name: {"query": " ".join(tokens), "analyzer": "words", "boost": weight}}})
+                clauses.append({"match": {name: {"query": " ".join(tokens), "analyzer": "words"}}})
     # A part of a Latin word is no word of the index, and would otherwise score nothing.
     clauses += [_substring("words.pairs", text) for text in (*terms.quoted, *terms.compounds)]
     if terms.number_keys:

@@ -13,6 +13,7 @@ from thresher.search.request import AS_STORED, IMPORTANCE_BOOST, Clause, search_
 from thresher.search.results import Count, Explanation, Facets, Hit, Results
 from thresher.search.terms import read_terms
 from thresher.search.words import squeezed
+from thresher.topic.keywords import read_keywords
 from thresher.topic.segmenter import Segmenter
 from thresher.workspace import Workspace
 
@@ -42,7 +43,7 @@ class Searcher:
         return self._on_live_index(lambda index: self._search(index, query))
 
     def suggest(self, prefix: str, limit: int = 8) -> list[str]:
-        """The topic's own words that start with the prefix and occur in some page, then titles that hold it."""
+        """The topic's keywords that start with the prefix and occur in some page, then titles that hold it."""
         if len(prefix) > _LONGEST_PREFIX or not (typed := squeezed(prefix)):
             return []
         return self._on_live_index(lambda index: self._suggest(index, typed, limit))
@@ -52,10 +53,9 @@ class Searcher:
 
         A rebuild deletes that index as it moves the alias, and a local node may have died: hence the second try.
         """
+        index = self._opened or self._open()
         try:
-            return ask(self._opened or self._open())
-        except NoIndexError:
-            raise
+            return ask(index)
         except ThresherError:
             return ask(self._open())
 
@@ -75,19 +75,23 @@ class Searcher:
 
     def _search(self, index: _Opened, query: Query) -> Results:
         terms = read_terms(query.text, index.segmenter)
-        reply = self._send(index, search_request(query, terms))
-        if partial := not reply["hits"]["total"]["value"] and bool(terms.substrings or terms.whole_words):
-            reply = self._send(index, search_request(query, terms, partial=True))
+        reply = self._send(index, search_request(query, terms, any_word=terms.is_question))
+        partial = not (reply["hits"]["total"]["value"] or terms.is_question) and bool(
+            terms.unquoted or terms.substrings
+        )
+        if partial:
+            reply = self._send(index, search_request(query, terms, any_word=True))
         total = reply["hits"]["total"]["value"]
         highlighter = Highlighter(terms, index.segmenter)
         hits = [self._hit(hit, highlighter, query.explain) for hit in reply["hits"]["hits"]]
         return Results(total, hits, _facets(reply["aggregations"]) if query.facets else None, partial and total > 0)
 
     def _suggest(self, index: _Opened, typed: str, limit: int) -> list[str]:
-        words = [word for word in index.segmenter.words if word.startswith(typed) and word != typed]
-        words = words[:_SUGGESTED_WORDS]
+        weights = read_keywords(self._workspace.topic_file)
+        words = [word for word in weights if squeezed(word).startswith(typed) and squeezed(word) != typed]
+        words = sorted(words, key=weights.__getitem__, reverse=True)[:_SUGGESTED_WORDS]
         reply = self._send(index, suggestion_request(typed, words, 2 * limit))  # some titles will be the same
-        occurring = [word for word in words if reply["aggregations"][word]["doc_count"]]
+        occurring = [word for place, word in enumerate(words) if reply["aggregations"][str(place)]["doc_count"]]
         titles = [hit["_source"]["title"] for hit in reply["hits"]["hits"]]
         return list(dict.fromkeys(filter(None, occurring + titles)))[:limit]
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from thresher.page.numbers import document_numbers, number_key, standard_numbers
 from thresher.search.query import QueryError
@@ -12,6 +13,7 @@ from thresher.topic.segmenter import Segmenter, fold
 MAX_OPERATORS = 32  # phrases and exclusions
 # A longer query is matched by its start. With these, no query reaches OpenSearch's limit of 1,024 clauses.
 _MAX_WORDS, _MAX_PAIRS = 64, 128
+_LONGEST_NUMBER = 40
 
 _OPERATOR = re.compile(
     r"""
@@ -21,12 +23,15 @@ _OPERATOR = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _COMPOUND = re.compile(r"[a-z0-9]+(?:[-._/'][a-z0-9]+)+|[a-z]+[+#]+")  # 3.5, apt-get, c++
+_PARTICLES = frozenset("的了和与及或在是之对把被等")  # a page need not have them
+_QUESTION = re.compile(r"什么|哪|谁|多少|怎么|怎样|如何|为何|是否|吗|\?\s*$")
 
 
 @dataclass
 class Terms:
     """All folded."""
 
+    is_question: bool = False  # its answer is unlikely to have all of its words
     phrases: list[str] = field(default_factory=list)  # every result holds these
     excluded_phrases: list[str] = field(default_factory=list)
     excluded_words: list[str] = field(default_factory=list)
@@ -50,6 +55,7 @@ def read_terms(text: str, segmenter: Segmenter) -> Terms:
     if not (terms.unquoted or terms.quoted) and (marks := squeezed(loose)):
         terms.phrases.append(marks)  # such as ℃ or ©, which are no words
         terms.quoted.append(marks)
+    terms.is_question = bool(terms.unquoted and _QUESTION.search(loose))
     wanted = " ".join((*terms.quoted, loose))
     runs = UNSPACED_RUN.findall(wanted)
     terms.substrings = _first(terms.substrings, _MAX_WORDS)
@@ -60,7 +66,8 @@ def read_terms(text: str, segmenter: Segmenter) -> Terms:
     terms.compounds = _first(_COMPOUND.findall(loose), MAX_OPERATORS)
     # A number with all its punctuation left out is not recognised as one, yet is its own key.
     numbers = (*standard_numbers(loose), *document_numbers(loose), *loose.split(), loose)
-    terms.number_keys = _first((number_key(number) for number in numbers if re.search(r"\d", number)), _MAX_WORDS)
+    keys = (number_key(number) for number in numbers if len(number) <= _LONGEST_NUMBER and re.search(r"\d", number))
+    terms.number_keys = _first(keys, MAX_OPERATORS)
     return terms
 
 
@@ -84,13 +91,18 @@ def _is_within_sentence(match: re.Match[str]) -> bool:
 
 
 def _take_chunk(chunk: str, terms: Terms, segmenter: Segmenter) -> None:
-    pieces = [piece for piece in cut(chunk, segmenter) if piece.isalnum()]
-    whole_words = [piece for piece in pieces if not is_unspaced(piece)]
-    # A lone character beside longer words is mostly a particle such as 的, which a page need not have.
-    substrings = [piece for piece in pieces if is_unspaced(piece) and len(piece) > 1] or UNSPACED_RUN.findall(chunk)
-    terms.whole_words += whole_words
-    terms.substrings += substrings
-    terms.unquoted += whole_words + substrings
+    if len(chunk) == 1 and is_unspaced(chunk):
+        terms.substrings.append(chunk)
+        terms.quoted.append(chunk)
+        return
+    pieces = cut(chunk, segmenter)
+    if any(piece.isalnum() and piece not in _PARTICLES for piece in pieces):
+        pieces = [" " if piece in _PARTICLES else piece for piece in pieces]
+    # Lone characters in a row are mostly a name that the dictionary lacks.
+    for are_lone, group in groupby(pieces, lambda piece: len(piece) == 1 and is_unspaced(piece)):
+        for word in ["".join(group)] if are_lone else filter(str.isalnum, group):
+            (terms.substrings if is_unspaced(word) else terms.whole_words).append(word)
+            terms.unquoted.append(word)
 
 
 def _first(values: Iterable[str], limit: int) -> list[str]:

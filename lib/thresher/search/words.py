@@ -1,6 +1,7 @@
 """Text as the index sees it. Documents, queries and highlights all go through here, and so agree."""
 
 import re
+from itertools import accumulate
 
 from thresher.topic.segmenter import Segmenter, fold
 
@@ -23,11 +24,9 @@ def cut(folded: str, segmenter: Segmenter) -> list[str]:
 
 def word_edges(folded: str, segmenter: Segmenter) -> set[int]:
     """Every offset at which a word starts or ends."""
-    edges, end = set(), 0
-    for piece in cut(folded, segmenter):
-        start = folded.index(piece, end)
-        end = start + len(piece)
-        edges |= {start, end}
+    edges: set[int] = set()
+    for run in _RUN.finditer(folded):
+        edges.update(accumulate(map(len, segmenter.cut_folded(run[1])), initial=run.start()) if run[1] else run.span())
     return edges
 
 

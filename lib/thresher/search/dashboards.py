@@ -1,0 +1,64 @@
+"""Importing conf/dashboards.ndjson into OpenSearch Dashboards."""
+
+import json
+from typing import Any
+
+import requests
+
+from thresher.errors import ThresherError
+from thresher.files import read_text
+from thresher.search.address import CREDENTIALS, Address, one_line
+from thresher.search.alias import Alias
+from thresher.settings import Search
+from thresher.shipped import CONF
+
+_SHIPPED_ALIAS = Search().index
+_TIMEOUT = 60
+
+
+def saved_objects(alias: Alias) -> list[dict[str, Any]]:
+    """The shipped objects, renamed so that each workspace on a cluster has its own."""
+    objects = [json.loads(line) for line in read_text(CONF / "dashboards.ndjson").splitlines()]
+    for item in objects:
+        for named in (item, *item["references"]):
+            named["id"] = named["id"].replace(_SHIPPED_ALIAS, alias.name, 1)
+        item["attributes"]["title"] = item["attributes"]["title"].replace(_SHIPPED_ALIAS, alias.name, 1)
+    return objects
+
+
+def import_objects(dashboards: Address, alias: Alias) -> str:
+    """Replace the alias's objects, and return the address of its dashboard."""
+    objects = saved_objects(alias)
+    server = f"Dashboards at {dashboards.url}"
+    try:
+        response = requests.post(
+            f"{dashboards.url}/api/saved_objects/_import",
+            params={"overwrite": "true"},
+            headers={"osd-xsrf": "true"},
+            files={"file": ("thresher.ndjson", "\n".join(map(json.dumps, objects)))},
+            auth=dashboards.credentials,
+            timeout=_TIMEOUT,
+            allow_redirects=False,  # a redirect would turn the import into a GET of some login page
+        )
+    except requests.exceptions.SSLError:
+        raise ThresherError(
+            f"no secure connection to {server}: if its certificate is your own, name your authority's file in "
+            "REQUESTS_CA_BUNDLE"
+        ) from None
+    except requests.RequestException:
+        raise ThresherError(f"cannot reach {server}") from None
+    if response.status_code in (401, 403):
+        raise ThresherError(f"{server} refused the login: check {CREDENTIALS}")
+    try:
+        reply = response.json()
+        succeeded = reply["success"]
+    except (ValueError, KeyError, TypeError):
+        raise ThresherError(
+            f"{server} answered {response.status_code} {one_line(response.reason)}, and imported nothing: "
+            "give the address of Dashboards (usually port 5601), not of OpenSearch"
+        ) from None
+    if not succeeded:  # the status is 200 all the same
+        refused = ", ".join(f"{error['id']} ({error['error']['type']})" for error in reply["errors"])
+        raise ThresherError(f"{server} refused {one_line(refused)}")
+    dashboard = next(item for item in objects if item["type"] == "dashboard")
+    return f"{dashboards.url}/app/dashboards#/view/{dashboard['id']}"

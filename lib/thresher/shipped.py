@@ -5,9 +5,9 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-_PACKAGE = Path(__file__).resolve().parent
+PACKAGE = Path(__file__).resolve().parent
 # A wheel carries conf/ and jobs/ inside the package; a checkout has them at its top.
-_HOME = _PACKAGE if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1]
+_HOME = PACKAGE if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1]
 CONF = _HOME / "conf"
 JOBS = _HOME / "jobs"
 

@@ -1,7 +1,7 @@
 """A workspace: the folder that holds one search engine's settings, topic, seeds and data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,13 +16,18 @@ SETTINGS_FILE = "thresher.toml"
 class Workspace:
     root: Path
     settings: Settings
+    overrides: Mapping[str, Any] = field(default_factory=dict)  # for this run only
 
     @classmethod
     def open(cls, folder: Path, overrides: Mapping[str, Any] | None = None) -> Self:
         root = folder.resolve()
         if not (root / SETTINGS_FILE).is_file():
             raise ThresherError(f"{folder} is not a workspace, as it has no {SETTINGS_FILE}: run `thresher init`")
-        return cls(root, with_values(read_settings(root / SETTINGS_FILE), overrides or {}))
+        return cls(root, with_values(read_settings(root / SETTINGS_FILE), overrides or {}), overrides or {})
+
+    def reopened(self) -> Self:
+        """With the settings as the file has them now."""
+        return self.open(self.root, self.overrides)
 
     @property
     def settings_file(self) -> Path:

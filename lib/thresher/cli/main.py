@@ -10,7 +10,7 @@ from thresher.errors import ThresherError
 # A command's name, and the module of `thresher.cli` that holds it.
 COMMANDS = {
     "setup": "install",
-    "doctor": "install",
+    "doctor": "doctor",
     "where": "install",
     "demo": "demo",
     "init": "init",
@@ -52,8 +52,8 @@ def thresher() -> None:
     """A focused crawler and search engine for one industry. Start with `thresher demo`."""
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     try:
-        thresher()
+        thresher(arguments, prog_name="thresher")
     except (ThresherError, OSError) as error:
         sys.exit(f"thresher: {error}")

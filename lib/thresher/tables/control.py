@@ -43,7 +43,9 @@ class TaskNews:
 
 class Control:
     def __init__(self, tables_path: str) -> None:
-        filesystem, root = FileSystem.from_uri(tables_path) if "://" in tables_path else (LocalFileSystem(), tables_path)
+        filesystem, root = (
+            FileSystem.from_uri(tables_path) if "://" in tables_path else (LocalFileSystem(), tables_path)
+        )
         self._files, self._folder = filesystem, f"{root}/_control"
 
     def request_stop(self) -> None:

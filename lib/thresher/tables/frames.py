@@ -1,18 +1,17 @@
 """The Delta tables as Spark sees them."""
 
+from collections.abc import Callable, Iterable, Iterator
+
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
-from pyspark.sql.types import StructType
 
 from thresher.tables.schemas import SCHEMAS
 from thresher.tables.store import Store, tables_in
 from thresher.tables.views import with_views
 
-
-def spark_schema(schema: pa.Schema) -> StructType:
-    return from_arrow_schema(schema)
+Work = Callable[[Iterable[pa.RecordBatch]], Iterator[pa.RecordBatch]]
 
 
 class Frames:
@@ -30,6 +29,17 @@ class Frames:
                 reader.load(self.location(name)).createOrReplaceTempView(name)
                 self._registered[name] = version
         return self.spark.sql(query)
+
+    @staticmethod
+    def mapped(rows: DataFrame, work: Work, schema: pa.Schema) -> DataFrame:
+        """Python work on the executors. Spark carries it there, with the models and rules that it holds."""
+        return rows.mapInArrow(work, from_arrow_schema(schema))
+
+    def release_memory(self) -> None:
+        """Drop what a library left cached."""
+        self.spark.catalog.clearCache()
+        for rdd in self.spark.sparkContext._jsc.getPersistentRDDs().values():
+            rdd.unpersist(False)
 
     def location(self, name: str) -> str:
         return self.store.location(name).replace("s3://", "s3a://", 1)

@@ -22,6 +22,14 @@ class Status:
     UNVISITED = (WAITING, FILTERED)
 
 
+class Reason:
+    """The reasons that code acts on. Any other is there for people to read."""
+
+    BLACKLISTED = "blacklisted"
+    NEEDS_SCRIPTS = "drawn by JavaScript"
+    SOFT_404 = "the site's page for missing addresses"
+
+
 class Outcome:
     """What a row of `segments` records."""
 
@@ -34,8 +42,7 @@ class Outcome:
     REREAD = "reread"  # stored bytes read again, with no request
     # A task ends with rows that are no fetch:
     FRONTIER = "frontier"  # the links that it leaves, and its sites' memories
-    LESSON = "lesson"  # its link model, in `raw`
-    REPORT = "report"  # its figures, in `details`
+    REPORT = "report"  # its figures, and what it learned about links
 
 
 @dataclass(slots=True)
@@ -126,6 +133,8 @@ class Segment:
 
     outlinks: list[Outlink] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)  # what it proposes to `crawldb`
+    report: str | None = None  # JSON
+    lesson: bytes | None = None
 
 
 @dataclass(slots=True)

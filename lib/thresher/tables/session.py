@@ -1,7 +1,10 @@
 """The Spark session: the one that `spark-submit` prepared, or our own with its log in a file."""
 
+import atexit
 import os
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +17,7 @@ from pyspark.sql import SparkSession
 
 from thresher.errors import ThresherError
 from thresher.java import java_home
+from thresher.shipped import PACKAGE
 from thresher.tables.jars import install_jars, spark_defaults
 
 _LOCAL_CORES = 8  # each fetch task takes some 350 MB; spark.master asks for more
@@ -43,7 +47,16 @@ def _start(master: str, log: Path) -> SparkSession:
     spark = SparkSession.builder.config(conf=conf).getOrCreate()
     if not conf.contains("spark.sql.shuffle.partitions"):
         spark.conf.set("spark.sql.shuffle.partitions", max(2, spark.sparkContext.defaultParallelism))
+    if not spark.sparkContext.master.startswith("local["):
+        _ship_code(spark.sparkContext)
     return spark
+
+
+def _ship_code(context: SparkContext) -> None:
+    """Executors elsewhere need the libraries installed, but get Thresher itself from the driver."""
+    scratch = tempfile.mkdtemp(prefix="thresher-")
+    atexit.register(shutil.rmtree, scratch)
+    context.addPyFile(shutil.make_archive(f"{scratch}/thresher", "zip", PACKAGE.parent, PACKAGE.name))
 
 
 def _launch(master: str, log: Path) -> object:

@@ -64,6 +64,9 @@ class Store:
         """The newest round that a table holds. It is recorded in the same commit as the round's rows."""
         return self.table(name).transaction_version(_ROUND) or 0
 
+    def awaits_updatedb(self) -> bool:
+        return self.last_round("segments") > self.last_round("crawldb")
+
     @staticmethod
     def round_options(round_number: int) -> dict[str, str]:
         """The writer options that record a round, and that make Delta skip a second write of it."""

@@ -15,7 +15,9 @@ Mark = Literal["always", "never", "restored"]
 _SPELLINGS: dict[str, Mark] = {
     "always": "always", "总是": "always", "never": "never", "从不": "never", "restored": "restored", "恢复": "restored",
 }  # fmt: skip
-_HEADING = "# A site or directory, then: always (follow it first), never (leave it out) or restored (never blacklist).\n"
+_HEADING = (
+    "# A site or directory, then: always (follow it first), never (leave it out) or restored (never blacklist).\n"
+)
 
 
 @dataclass(frozen=True)

@@ -17,18 +17,18 @@ Features = dict[str, float]
 _FIRST_WEIGHTS = {"any link": -1.4, "anchor": 1.0, "parent page": 0.8, "directory": 0.8, "site": 0.4}
 _MEASURE_STEP, _WORD_STEP = 0.01, 0.1
 _MOST_WEIGHTS = 20_000
-_HEADLINE = 9  # characters from which an anchor is a headline, which only the topic model can read
+HEADLINE = 9  # characters from which an anchor is a headline, which only the topic model can read
 _URL_WORDS = re.compile(r"[a-z]{2,20}")
 
 _TUNNEL_PRIORITY, _TUNNEL_DECAY = 0.4, 0.7
-TUNNEL_LENGTH = 4  # off-topic pages in a row that neither the blacklist nor a poor record stops
+TUNNEL_LENGTH = 3  # off-topic pages in a row after an on-topic one that the blacklist does not stop
 
 
 def link_features(url: str, anchor: str, words: Sequence[str], topicality: float, promise: float) -> Features:
     """What is known of a link itself. `topicality` is its words' relevance, and `promise` its page's."""
     bounded = min(max(topicality, 0.02), 0.98)
     features = {"any link": 1.0, "anchor": log(bounded / (1 - bounded)), "parent page": 2 * promise - 1}
-    if len(anchor) < _HEADLINE:
+    if len(anchor) < HEADLINE:
         features |= {f"anchor has {word}": 1.0 for word in words[:4]}
         features["short anchor"] = 1.0
     path = url[url.index("/", 8) :].lower()

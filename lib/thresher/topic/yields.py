@@ -8,7 +8,7 @@ from typing import Any, Self
 _PRIOR = 0.2  # what an unknown place is expected to pay
 _PRIOR_WEIGHT = 1.5
 _FADING = 0.95  # recent visits count most, so that a directory which has run dry is noticed
-_DIRECTORY_FAILURES, _SITE_FAILURES = 15, 40  # off-topic articles, with none on topic, that blacklist a place
+_DIRECTORY_FAILURES, _SITE_FAILURES = 5, 12  # off-topic articles, with none on topic, that blacklist a place
 _MOST_DIRECTORIES = 300
 _DATED_FOLDERS = re.compile(r"/(?:[a-z]?(?:19|20)\d\d[\d_-]*|\d{7,}|[\da-f-]{16,})/.*")
 _SECTION_PARAMETER = re.compile(r"[?&]((?:cat|class|col|chan|type|sort|board|forum|f|c|lm)\w*=[^&]{1,20})", re.I)

@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 class Scheduler:
     def __init__(self) -> None:
         self._priority: dict[str, float] = {}  # of each site that has work
-        self._occupied: set[str] = set()  # asked, or pausing
+        self._occupied: dict[str, float] = {}  # asked (0), or pausing until a time
         self._ready: list[tuple[float, int, str]] = []  # may hold outdated offers, which `best` skips
         self._pausing: list[tuple[float, str]] = []
         self._offers = 0
@@ -24,7 +24,7 @@ class Scheduler:
         """The site to ask now, and its priority."""
         while self._pausing and self._pausing[0][0] <= now:
             site = heappop(self._pausing)[1]
-            self._occupied.discard(site)
+            del self._occupied[site]
             if site in self._priority:
                 self._enqueue(site)
         while self._ready:
@@ -35,16 +35,16 @@ class Scheduler:
         return None
 
     def occupy(self, site: str) -> None:
-        self._occupied.add(site)
+        self._occupied[site] = 0.0
 
     def release(self, site: str, at: float) -> None:
         """Let a site be asked again from the given time."""
-        self._occupied.add(site)
+        self._occupied[site] = at
         heappush(self._pausing, (at, site))
 
-    def best_occupied(self) -> float:
-        """The highest priority among the sites that cannot be asked just now."""
-        return max((self._priority.get(site, 0.0) for site in self._occupied), default=0.0)
+    def best_occupied(self, free_by: float) -> float:
+        """The highest priority among the sites that cannot be asked just now, but soon."""
+        return max((self._priority.get(site, 0.0) for site, at in self._occupied.items() if at <= free_by), default=0.0)
 
     def next_release(self) -> float | None:
         """When the first pausing site that has work may be asked."""

@@ -1,0 +1,17 @@
+"""The arguments that many commands share."""
+
+from pathlib import Path
+
+import click
+
+from thresher.config import parse_assignments
+from thresher.workspace import Workspace
+
+folder = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+assignments = click.option(
+    "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting; docs/settings.md lists them."
+)
+
+
+def open_workspace(path: Path, assigned: tuple[str, ...] = ()) -> Workspace:
+    return Workspace.open(path, parse_assignments(assigned))

@@ -1,0 +1,2 @@
+def summarize(chain, end):
+    return f"{end} {chain.job.progress}"

@@ -1,0 +1,92 @@
+"""A fetch task as an executor runs it: Arrow batches of entries in, Arrow batches of `segments` out."""
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import pyarrow as pa
+
+from thresher.crawler.frontier import Frontier, Territory
+from thresher.crawler.kit import Kit
+from thresher.crawler.task import FetchTask, Orders
+from thresher.tables.control import Control, Counts, TaskNews
+from thresher.tables.rows import from_batch, to_batch
+from thresher.tables.schemas import SCHEMAS, Entry, Segment, Status
+
+_BATCH_BYTES = 4_000_000
+_NEWS_INTERVAL = 1.0
+_STRAGGLING = 10.0  # seconds for which a task goes on after half of them have ended
+
+
+@dataclass
+class Assignment:
+    kit: Kit
+    round: int
+    budgets: list[int]
+    owners: dict[str, int]
+    tables_path: str
+    run_started: float
+    after_crash: bool
+
+    def run(self, task: int, attempt: int, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        kit = self.kit
+        territory = Territory(task, len(self.budgets), self.owners)
+        frontier = Frontier(territory, kit.gate, kit.steering, kit.settings.fetch.depth)
+        _fill(frontier, batches)
+        lookout = _Lookout(Control(self.tables_path), task, attempt, len(self.budgets))
+        if attempt:  # the attempt before may still be running, cut off from the driver: let it see this one first
+            lookout.carry_on(Counts())
+            time.sleep(2 * _NEWS_INTERVAL)
+        orders = Orders(self.round, self.budgets[task], self.run_started, self.after_crash or attempt > 0)
+        yield from segment_batches(FetchTask(kit, frontier, orders, lookout.carry_on).run())
+        lookout.finish()
+
+
+def segment_batches(rows: Iterable[Segment]) -> Iterator[pa.RecordBatch]:
+    held, size = [], 0
+    for row in rows:
+        held.append(row)
+        size += len(row.raw or b"") + 500 * len(row.entries)
+        if size > _BATCH_BYTES:
+            yield to_batch(held, SCHEMAS["segments"])
+            held, size = [], 0
+    if held:
+        yield to_batch(held, SCHEMAS["segments"])
+
+
+def _fill(frontier: Frontier, batches: Iterable[pa.RecordBatch]) -> None:
+    entries: list[Entry] = []
+    for batch in batches:
+        visited = batch.select(["id", "depth"]).drop_null()
+        frontier.visited.update(zip(*(column.to_numpy().tolist() for column in visited.columns), strict=True))
+        entries += from_batch(pa.RecordBatch.from_struct_array(batch["entry"].drop_null()), Entry)
+    for entry in sorted(entries, key=lambda entry: (entry.status != Status.SITE, entry.id)):
+        if entry.status == Status.SITE:
+            frontier.remember(entry)
+        else:
+            frontier.resume(entry)
+
+
+class _Lookout:
+    """Reports a task's progress, and watches for a reason to end it early."""
+
+    def __init__(self, control: Control, task: int, attempt: int, tasks: int) -> None:
+        self._control, self._task, self._tasks = control, task, tasks
+        self._news = TaskNews(attempt, Counts(), finished=False)
+        self._told_at = 0.0
+        self._deadline = float("inf")
+
+    def carry_on(self, counts: Counts) -> bool:
+        self._news.counts = counts
+        if (now := time.time()) - self._told_at > _NEWS_INTERVAL:
+            self._told_at = now
+            self._control.tell(self._task, self._news)
+            news = self._control.task_news()
+            if news.get(self._task, self._news).attempt > self._news.attempt:
+                return False
+            if 2 * sum(other.finished for other in news.values()) >= self._tasks:
+                self._deadline = min(self._deadline, now + _STRAGGLING)
+        return now < self._deadline and not self._control.stop_requested()
+
+    def finish(self) -> None:
+        self._control.tell(self._task, replace(self._news, finished=True))

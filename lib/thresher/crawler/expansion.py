@@ -1,0 +1,76 @@
+"""From a page's links to new leads, and what the page was worth for them."""
+
+from collections.abc import Iterable
+
+from thresher.crawler.frontier import Frontier
+from thresher.crawler.links import LinkResolver, Target
+from thresher.crawler.site import Site
+from thresher.crawler.steering import Lead
+from thresher.page.model import Link, Page
+from thresher.tables.schemas import Entry, Outlink
+from thresher.web.urls import origin_of, site_of, url_id
+
+_LONGEST_ANCHOR = 100
+_PROMISING = 0.6  # an anchor's topicality from which its link adds to the worth of a list page
+_PROMISING_LINKS = 4  # that make a list page worth as much as an article
+_REDIRECT_COST = 10  # in barren pages, which bounds a chain of redirects at ten
+
+
+class Expansion:
+    def __init__(self, frontier: Frontier) -> None:
+        self._frontier = frontier
+        self._resolver = LinkResolver(frontier.gate.rules)
+
+    def of_page(self, site: Site, entry: Entry, page: Page, is_revisit: bool) -> tuple[list[Outlink], float]:
+        """The page's links, and its worth: an article's relevance, or how promising a list's new links are."""
+        targets = self._resolver.targets(page.links, entry.url, page.base or entry.url, page.charset or "utf-8")
+        outlinks = [Outlink(id_, url, link.anchor[:_LONGEST_ANCHOR]) for (id_, url), link in targets.items()]
+        confidence, traps = entry.confidence or 0.0, site.memory.traps
+        misses = 0 if confidence >= 0.5 else entry.misses + 1
+        if entry.kind == "article" and site.signatures[entry.signature] == 1:
+            traps.note_article(entry.url)
+            self._admit(entry, targets, confidence, misses)
+            return outlinks, confidence
+        unknown = [url for id_, url in targets if not self._frontier.knows(id_)]
+        offers = is_revisit or traps.note_other(entry.url, unknown, [url for _, url in targets])
+        leads = self._admit(entry, targets, confidence, misses, barren=0 if offers else entry.barren + 1)
+        if entry.kind == "article":  # a copy of one just read
+            return outlinks, 0.0
+        return outlinks, min(1.0, sum(lead.topicality >= _PROMISING for lead in leads) / _PROMISING_LINKS)
+
+    def of_redirect(self, entry: Entry, location: str) -> Outlink | None:
+        targets = self._resolve([Link(location, entry.anchor, role="redirect")], entry.url)
+        if entry.role != "probe":
+            self._admit(entry, targets, entry.promise, entry.misses)
+        return next((Outlink(id_, url, entry.anchor) for id_, url in targets), None)
+
+    def of_robots(self, cause: Entry, sitemaps: Iterable[str]) -> None:
+        """Add the sitemaps that robots.txt names, as if the page that it was read for linked to them."""
+        url = f"{origin_of(cause.url)}/robots.txt"
+        targets = self._resolve([Link(href, "", role="feed") for href in sitemaps], url)
+        self._admit(Entry(url_id(url), url, cause.site, depth=cause.depth), targets, cause.promise, cause.misses)
+
+    def _resolve(self, links: list[Link], url: str) -> dict[Target, Link]:
+        return self._resolver.targets(links, url, url, "utf-8")
+
+    def _admit(
+        self, parent: Entry, targets: dict[Target, Link], promise: float, misses: int, barren: int = 0
+    ) -> list[Lead]:
+        frontier, leads = self._frontier, []
+        for (id_, url), link in targets.items():
+            continues = link.role in ("redirect", "part")  # the same page, by another name or further on
+            depth = parent.depth + (not continues)
+            if not frontier.wants(id_, depth, misses):
+                continue
+            entry = Entry(id_, url, site_of(url), depth=depth, role=link.role, parent=parent.url)
+            entry.anchor = f"{link.anchor} {link.context}".strip()[:_LONGEST_ANCHOR]
+            entry.promise, entry.misses, entry.barren = promise, misses, barren
+            if not url.endswith(link.href.lstrip("./")):
+                entry.found_as = link.href
+            if link.role == "redirect":
+                entry.priority, entry.barren = parent.priority, parent.barren + _REDIRECT_COST
+            elif link.role == "part":
+                entry.priority = parent.priority if parent.role == "part" else 1.0 if parent.relevant else promise
+            if lead := frontier.add(entry):
+                leads.append(lead)
+        return leads

@@ -1,0 +1,135 @@
+"""A task's view of the crawl: the URLs that it knows, the sites that it owns, and their queues."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from xxhash import xxh32_intdigest
+
+from thresher.crawler.gate import Gate
+from thresher.crawler.memory import site_entry
+from thresher.crawler.site import Site
+from thresher.crawler.steering import Lead, Steering
+from thresher.tables.schemas import Entry, Status
+from thresher.topic.yields import SiteYield
+from thresher.web.scheduler import Scheduler
+
+_UNKNOWN_SITE = SiteYield()
+_NOTABLE_CHANGE = 0.2  # of a stored priority; a smaller one is not worth a row
+
+
+@dataclass(frozen=True)
+class Territory:
+    """The sites that one task owns. A site has one owner, which makes politeness exact on a cluster."""
+
+    task: int
+    tasks: int
+    owners: dict[str, int]  # of the sites that the plan names; -1 for one that sits this round out
+
+    def holds(self, site: str) -> bool:
+        owner = self.owners.get(site)
+        return self.task == (xxh32_intdigest(site.encode()) % self.tasks if owner is None else owner)
+
+
+class Frontier:
+    def __init__(self, territory: Territory, gate: Gate, steering: Steering, max_depth: int | None) -> None:
+        self.territory, self.gate, self.steering = territory, gate, steering
+        self.scheduler = Scheduler()
+        self.sites: dict[str, Site] = {}
+        self.leads: dict[int, Lead] = {}
+        self.visited: dict[int, int] = {}  # each one's depth
+        self._shortcuts: dict[int, Entry] = {}  # shorter paths to visited URLs
+        self._max_depth = max_depth
+
+    def remember(self, entry: Entry) -> None:
+        """Take a site's row from `crawldb`."""
+        self.sites[entry.site] = Site(entry, self.steering)
+
+    def resume(self, entry: Entry) -> None:
+        """Take a due URL's row from `crawldb`."""
+        self._enqueue(self.steering.lead(entry, stored=True))
+
+    def knows(self, url_id: int) -> bool:
+        return url_id in self.leads or url_id in self.visited
+
+    def wants(self, url_id: int, depth: int, misses: int) -> bool:
+        """Whether a link says anything new. Most do not, so this is all that they cost."""
+        if (lead := self.leads.get(url_id)) is not None:
+            entry = lead.entry
+            return depth < entry.depth or (misses < entry.misses and entry.status == Status.WAITING)
+        return depth < self.visited.get(url_id, depth + 1)
+
+    def add(self, entry: Entry) -> Lead | None:
+        """Take a link that it `wants`. The lead is returned if the URL is new and may be requested."""
+        known = self.leads.get(entry.id)
+        if known and known.entry.status != Status.WAITING:
+            known.entry.depth = min(known.entry.depth, entry.depth)
+            return None
+        if not known and entry.id in self.visited:
+            self.visited[entry.id] = entry.depth
+            self._shortcuts[entry.id] = entry
+            return None
+        if known:
+            known.closed = True
+            entry = _better_way(known.entry, entry)
+        if reason := self.gate.refusal(entry.url, entry.site):
+            self.leads[entry.id] = Lead(entry)
+            self.rule_out(self.leads[entry.id], reason)
+            return None
+        lead = self.steering.lead(entry)
+        self._enqueue(lead)
+        return None if known else lead
+
+    def close(self, lead: Lead) -> None:
+        """Take a lead out, to be requested."""
+        lead.closed = True
+        del self.leads[lead.entry.id]
+        self.visited[lead.entry.id] = lead.entry.depth
+
+    def rule_out(self, lead: Lead, reason: str) -> None:
+        lead.closed, lead.stored_priority = True, None
+        lead.entry.status, lead.entry.reason, lead.entry.priority = Status.FILTERED, reason, 0.0
+
+    def reopen(self, lead: Lead) -> None:
+        """Put back a lead whose request was never answered."""
+        self.leads[lead.entry.id] = lead
+
+    def refresh(self, site: Site) -> Lead | None:
+        """Tell the scheduler how promising the site now is."""
+        best = site.best()
+        self.scheduler.offer(site.entry.site, best and best.entry.priority)
+        return best
+
+    def leftovers(self) -> Iterator[Entry]:
+        """All that `crawldb` should learn, other than from the fetches themselves."""
+        for site in self.sites.values():
+            if site.visited:
+                site.reorder()
+                yield site.to_entry()
+        least = self.steering.focus.min_priority
+        for lead in self.leads.values():
+            stored, now = lead.stored_priority, lead.entry.priority
+            if stored is None or abs(now - stored) > _NOTABLE_CHANGE * stored or now < least <= stored:
+                yield lead.entry
+        yield from self._shortcuts.values()
+
+    def _enqueue(self, lead: Lead) -> None:
+        entry = lead.entry
+        self.leads[entry.id] = lead
+        within_depth = self._max_depth is None or entry.depth <= self._max_depth
+        if not (within_depth and self.territory.holds(entry.site)):
+            self.steering.prioritize(lead, _UNKNOWN_SITE)
+            return
+        if entry.site not in self.sites:
+            self.remember(site_entry(entry.site))
+        site = self.sites[entry.site]
+        site.add(lead)
+        if entry.priority >= self.steering.focus.min_priority or entry.status != Status.WAITING:
+            self.refresh(site)
+
+
+def _better_way(known: Entry, found: Entry) -> Entry:
+    """One entry for a waiting URL that was found twice: the shorter depth, and the evidence closer to the topic."""
+    keeps_role = known.role not in ("link", "pager") and found.role == "link"
+    better = found if found.misses < known.misses and not keeps_role else known
+    anchor = max(known.anchor, found.anchor, key=len)
+    return replace(better, depth=min(known.depth, found.depth), anchor=anchor, revision=known.revision)

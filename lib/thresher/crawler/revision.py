@@ -1,0 +1,70 @@
+"""Going over stored rows again when the editor's word or the models have changed. No request is made."""
+
+from collections.abc import Iterable, Iterator
+from copy import copy
+from math import isclose
+
+import pyarrow as pa
+
+from thresher.crawler.executor import segment_batches
+from thresher.crawler.kit import Kit
+from thresher.crawler.memory import SiteMemory
+from thresher.tables.rows import from_batch, to_batch
+from thresher.tables.schemas import SCHEMAS, Entry, Outcome, Reason, Segment, Status
+from thresher.topic.terms import Terms
+from thresher.topic.yields import SiteYield
+
+Batches = Iterable[pa.RecordBatch]
+
+
+def reread(kit: Kit, memories: dict[str, str], round_number: int, batches: Batches) -> Iterator[pa.RecordBatch]:
+    """Entries with their stored bytes, to new rows of `segments`."""
+
+    def rows() -> Iterator[Segment]:
+        for batch in batches:
+            stored = (batch[name].to_pylist() for name in ("content_at", "content_type", "raw"))
+            for entry, at, content_type, raw in zip(from_batch(batch, Entry), *stored, strict=True):
+                row = Segment(round_number, Outcome.REREAD, entry.id, entry.url, at, entries=[entry])
+                row.content_type, row.raw, reason = content_type, raw, entry.reason
+                kit.appraiser.read(entry, row, SiteMemory.from_json(memories.get(entry.site)).repeated)
+                if entry.status != Status.FETCHED or reason == Reason.NEEDS_SCRIPTS:
+                    entry.reason = reason
+                yield row
+
+    return segment_batches(rows())
+
+
+def rejudge(kit: Kit, batches: Batches) -> Iterator[pa.RecordBatch]:
+    """Articles' entries with their stored terms, to the entries whose verdict has moved."""
+    appraiser = kit.appraiser
+    for batch in batches:
+        documents = list(map(Terms.from_bytes, batch["terms"].to_pylist()))
+        verdicts, trails = appraiser.judge.judge_many(documents), batch["breadcrumb"].to_pylist()
+        moved = []
+        for entry, verdict, terms, trail in zip(from_batch(batch, Entry), verdicts, documents, trails, strict=True):
+            labels, score = (entry.relevant, entry.categories), entry.score or 0.0
+            appraiser.apply(entry, verdict, terms, trail)
+            if labels != (entry.relevant, entry.categories) or not isclose(
+                score, verdict.score, rel_tol=0.03, abs_tol=0.01
+            ):
+                moved.append(entry)
+        yield to_batch(moved, SCHEMAS["crawldb"])
+
+
+def review(kit: Kit, memories: dict[str, str], batches: Batches) -> Iterator[pa.RecordBatch]:
+    """Entries that were held back or are waiting, to those that the rules and models now see otherwise."""
+    paid = {site: SiteMemory.from_json(memory).paid for site, memory in memories.items()}
+    for batch in batches:
+        changed = []
+        for before in from_batch(batch, Entry):
+            entry = copy(before)
+            if entry.status not in Status.UNVISITED:
+                entry.next_fetch = 0.0
+            elif reason := kit.gate.refusal(entry.url, entry.site):
+                entry.status, entry.reason, entry.priority = Status.FILTERED, reason, 0.0
+            else:
+                entry.status, entry.reason, entry.priority = Status.WAITING, None, entry.priority or 1.0
+                kit.steering.prioritize(kit.steering.lead(entry), paid.get(entry.site) or SiteYield())
+            if entry != before:
+                changed.append(entry)
+        yield to_batch(changed, SCHEMAS["crawldb"])

@@ -1,0 +1,213 @@
+"""One fetch task's round: many sites at once, one request at a time to each, the best links first."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from thresher.crawler.errands import Errands, read_robots
+from thresher.crawler.frontier import Frontier
+from thresher.crawler.kit import Kit
+from thresher.crawler.setbacks import cause_of
+from thresher.crawler.site import Site
+from thresher.crawler.steering import Lead
+from thresher.crawler.visits import Visits
+from thresher.settings import DAY
+from thresher.tables.control import Counts
+from thresher.tables.schemas import Outcome, Segment, Status
+from thresher.web.client import Response
+from thresher.web.render import Renderer
+from thresher.web.urls import origin_of
+from thresher.web.workers import Workers
+
+_NEWS_INTERVAL = 0.25
+_LONGEST_IDLE = 10.0  # seconds; with nothing to ask for longer, the next round may find more to do
+_MOST_LEADS = 250_000  # bounds a task's memory
+_ENTRIES_PER_ROW = 5000
+
+# While better links wait for their host, requests go to far worse ones only out of this allowance.
+_FAR_WORSE = 0.5
+_EXPLORING_PER_REQUEST, _EXPLORING_PER_SECOND, _MOST_EXPLORING = 0.1, 0.25, 5.0
+
+
+@dataclass(frozen=True)
+class Orders:
+    round: int
+    requests: int  # the most that this task may make
+    robots_since: float  # a robots.txt read before this time is read again
+    after_crash: bool  # so nobody knows when each host was last asked
+
+
+class _Answer(NamedTuple):
+    errand: Literal["robots", "page", "drawing"]
+    site: Site
+    lead: Lead
+    response: Response
+    at: float
+
+
+class FetchTask:
+    def __init__(self, kit: Kit, frontier: Frontier, orders: Orders, carry_on: Callable[[Counts], bool]) -> None:
+        """`carry_on` is told the counts so far, several times a second, and says whether to go on."""
+        self._kit, self._frontier, self._orders, self._carry_on = kit, frontier, orders, carry_on
+        self._fetch = kit.settings.fetch
+        self._visits = Visits(kit, frontier, orders.round)
+        self._errands = Errands(kit.settings, kit.guard)
+        self._workers: Workers[_Answer] = Workers(self._fetch.connections)
+        self._can_draw = Renderer.available(kit.settings.render)
+        self._counts = Counts()
+        self._asked: dict[int, Lead] = {}
+        self._rows: list[Segment] = []
+        self._started = self._explored_at = time.time()
+        self._exploring = 0.0
+
+    def run(self) -> Iterator[Segment]:
+        try:
+            for row in self._crawl():
+                self._count(row)
+                yield row
+        finally:
+            self._errands.close()
+            self._workers.close()
+        yield from self._closing_rows()
+
+    def _crawl(self) -> Iterator[Segment]:
+        told_at, has_answers = 0.0, False
+        while True:
+            if (now := time.time()) - told_at > _NEWS_INTERVAL:
+                if not self._carry_on(self._counts):
+                    return
+                told_at = now
+            pause = self._dispatch(now)
+            if not self._workers.open and (pause is None or (pause > _LONGEST_IDLE and has_answers)):
+                yield from self._rows
+                return
+            if answer := self._workers.next_result(_NEWS_INTERVAL if pause is None else min(pause, _NEWS_INTERVAL)):
+                self._receive(answer)
+                has_answers = True
+            yield from self._rows
+            self._rows.clear()
+
+    def _dispatch(self, now: float) -> float | None:
+        """Start what can be started, and say in how many seconds more may be, if that is a matter of time."""
+        scheduler = self._frontier.scheduler
+        while self._workers.has_room and self._may_go_on(now):
+            if (best := scheduler.best(now)) is None:
+                release = scheduler.next_release()
+                return None if release is None else max(release - now, 0.0)
+            site = self._frontier.sites[best[0]]
+            if (lead := self._frontier.refresh(site)) is None or lead.entry.priority < best[1]:
+                continue
+            if (free_at := self._free_at(site)) > now:
+                scheduler.release(site.entry.site, free_at)
+            elif self._holds_back(lead.entry.priority, now):
+                return min(self._fetch.delay / 10 + 0.002, _NEWS_INTERVAL)
+            else:
+                self._approach(site, lead, now)
+        return None
+
+    def _may_go_on(self, now: float) -> bool:
+        in_time = now < self._started + self._fetch.round_seconds or not self._counts.requests + len(self._rows)
+        return in_time and self._counts.requests < self._orders.requests and len(self._frontier.leads) < _MOST_LEADS
+
+    def _holds_back(self, priority: float, now: float) -> bool:
+        if not self._kit.settings.focus.min_priority:  # everything is wanted, so no host need stand idle
+            return False
+        self._exploring = min(self._exploring + (now - self._explored_at) * _EXPLORING_PER_SECOND, _MOST_EXPLORING)
+        self._explored_at = now
+        soon = now + 2 * self._fetch.delay
+        if priority >= _FAR_WORSE or priority >= _FAR_WORSE * self._frontier.scheduler.best_occupied(soon):
+            self._exploring += _EXPLORING_PER_REQUEST
+        elif self._exploring >= 1:
+            self._exploring -= 1
+        else:
+            return True
+        return False
+
+    def _pause(self, site: Site) -> float:
+        asked = (rules.crawl_delay or 0.0 for _, rules in site.memory.robots.values())
+        return max(self._fetch.delay, min(max(asked, default=0.0), self._fetch.max_crawl_delay))
+
+    def _free_at(self, site: Site) -> float:
+        last = max(site.memory.last_request, self._started if self._orders.after_crash else 0.0)
+        return max(last + self._pause(site), site.memory.asked_to_wait_until)
+
+    def _approach(self, site: Site, lead: Lead, now: float) -> None:
+        """Request a lead, or first its robots.txt, or rule it out."""
+        entry, origin = lead.entry, origin_of(lead.entry.url)
+        read_at, rules = site.memory.robots.get(origin, (0.0, None))
+        is_new = entry.status == Status.WAITING
+        if is_new and (reason := site.memory.traps.refusal(entry.url, entry.barren)):
+            self._frontier.rule_out(lead, reason)
+        elif lead.stored_priority is not None and (reason := self._kit.gate.refusal(entry.url, entry.site)):
+            self._frontier.close(lead)
+            self._rows.append(self._visits.deny(entry, reason, now, by_the_site=False))
+        elif rules is None or read_at < max(self._orders.robots_since, now - DAY):
+            self._start("robots", site, lead, lambda: self._errands.robots(origin))
+        elif (rules.crawl_delay or 0) > max(self._fetch.max_crawl_delay, self._fetch.delay):
+            site.memory.trouble = f"asks for {rules.crawl_delay:g} s between requests (fetch.max_crawl_delay)"
+            site.visited = True
+            site.rest(now + DAY)
+        elif not rules.allows(entry.url):
+            self._frontier.close(lead)
+            self._rows.append(self._visits.deny(entry, "robots.txt", now, by_the_site=True))
+        else:
+            self._frontier.close(lead)
+            self._asked[entry.id] = lead
+            self._counts.requests += 1
+            self._start("page", site, lead, lambda: self._errands.page(entry))
+        self._frontier.refresh(site)
+
+    def _start(
+        self, errand: Literal["robots", "page", "drawing"], site: Site, lead: Lead, job: Callable[[], Response]
+    ) -> None:
+        self._counts.hosts += not site.visited and site.memory.last_request < self._orders.robots_since
+        site.visited = True
+        self._frontier.scheduler.occupy(site.entry.site)
+        self._workers.start(lambda: _Answer(errand, site, lead, job(), time.time()))
+
+    def _receive(self, answer: _Answer) -> None:
+        errand, site, lead, response, at = answer
+        site.memory.last_request = at
+        if errand == "robots":
+            self._receive_robots(site, lead, response, at)
+        elif row := self._visits.record(site, lead, response, at, may_draw=self._can_draw and errand == "page"):
+            del self._asked[lead.entry.id]
+            self._rows.append(row)
+        else:
+            rules, pause = site.memory.robots[origin_of(lead.entry.url)][1], self._pause(site)
+            self._start("drawing", site, lead, lambda: self._errands.draw(lead.entry.url, response, rules, pause))
+            return
+        self._frontier.scheduler.release(site.entry.site, self._free_at(site))
+        self._frontier.refresh(site)
+
+    def _receive_robots(self, site: Site, lead: Lead, response: Response, at: float) -> None:
+        if (rules := read_robots(response)) is not None:
+            site.memory.robots[origin_of(lead.entry.url)] = at, rules
+            self._visits.expansion.of_robots(lead.entry, rules.sitemaps)
+        elif not lead.closed:
+            self._frontier.close(lead)
+            self._rows.append(self._visits.fail(site, lead.entry, response, at, cause_of(response), of_robots=True))
+
+    def _count(self, row: Segment) -> None:
+        counts, entry = self._counts, row.entries[0]
+        counts.fetched += row.outcome == Outcome.FETCHED
+        counts.not_modified += row.outcome == Outcome.NOT_MODIFIED
+        counts.failed += row.outcome == Outcome.FAILED
+        if row.outcome == Outcome.FETCHED and entry.kind == "article":
+            counts.articles += 1
+            counts.on_topic += bool(entry.relevant)
+
+    def _closing_rows(self) -> Iterator[Segment]:
+        now, number = time.time(), self._orders.round
+        for lead in self._asked.values():
+            self._frontier.reopen(lead)
+            self._frontier.sites[lead.entry.site].memory.last_request = now
+        leftovers = self._frontier.leftovers()
+        while entries := list(islice(leftovers, _ENTRIES_PER_ROW)):
+            yield Segment(number, Outcome.FRONTIER, entries=entries)
+        report = asdict(self._counts) | {"seconds": round(now - self._started, 2)}
+        lesson = self._kit.steering.model.to_bytes()
+        yield Segment(number, Outcome.REPORT, fetched_at=now, report=json.dumps(report), lesson=lesson)

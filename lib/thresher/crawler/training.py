@@ -1,0 +1,112 @@
+"""The workspace's models: trained on the crawl and on the editor's word, and stored as data."""
+
+from collections.abc import Sequence
+
+from thresher.crawler.appraiser import Appraiser
+from thresher.crawler.brief import Brief
+from thresher.crawler.kit import Kit
+from thresher.crawler.ledger import Ledger, digest
+from thresher.crawler.steering import Steering
+from thresher.files import replace_file
+from thresher.library.feedback import Feedback, read_feedback
+from thresher.tables.articles import id_among
+from thresher.tables.rounds import total_counts
+from thresher.tables.schemas import Outcome
+from thresher.tables.store import Store
+from thresher.topic.categories import Categorizer, Labelled, train_categorizer
+from thresher.topic.priority import LinkModel
+from thresher.topic.relevance import Judge, train_judge
+from thresher.topic.terms import Terms
+
+_SAMPLE = 5000  # articles, which bounds training however large the crawl is
+_MOST_VERDICTS = 5000
+_EDITOR_WEIGHT = 5.0  # of a category that the editor gave, against one that a breadcrumb did
+_JUDGE, _CATEGORIZER, _LINKS = "relevance.npz", "categories.npz", "links.json"
+
+
+def load_kit(brief: Brief) -> Kit:
+    """With the models as last stored."""
+    settings, folder = brief.workspace.settings, brief.workspace.models_folder
+    judge = Judge.from_bytes((folder / _JUDGE).read_bytes())
+    categorizer = Categorizer.from_bytes((folder / _CATEGORIZER).read_bytes())
+    links = LinkModel.from_bytes((folder / _LINKS).read_bytes()) if (folder / _LINKS).exists() else LinkModel()
+    gate, only = brief.gate, settings.extract.templates_only
+    appraiser = Appraiser(brief.reader, brief.analyzer, judge, categorizer, gate.rules, gate.marks, only)
+    steering = Steering(settings.focus, gate.marks, brief.analyzer, judge, LinkModel(links.weights))
+    return Kit(settings, brief.guard, gate, appraiser, steering)
+
+
+def trained_kit(brief: Brief, store: Store, ledger: Ledger) -> Kit:
+    """Train again if the editor's word has changed or the crawl has grown enough, so that training stays linear."""
+    workspace, folder = brief.workspace, brief.workspace.models_folder
+    feedback = read_feedback(workspace.library_url)
+    inputs = digest(
+        workspace.settings.topic, brief.keywords, brief.analyzer.digest, brief.examples, brief.facets,
+        feedback.verdicts, feedback.categories, ledger.get("read by"),
+    )  # fmt: skip
+    articles, before = total_counts(store).articles, ledger.get("trained on", 0)
+    has_grown = articles > before * (1.3 if before < _SAMPLE else 5)
+    if (
+        has_grown
+        or inputs != ledger.get("trained for")
+        or not all((folder / f).exists() for f in (_JUDGE, _CATEGORIZER))
+    ):
+        judge, categorizer = _train(brief, store, feedback)
+        replace_file(folder / _JUDGE, judge.to_bytes())
+        replace_file(folder / _CATEGORIZER, categorizer.to_bytes())
+        ledger.note("trained on", articles)
+        ledger.note("trained for", inputs)
+    _merge_lessons(brief, store, ledger)
+    return load_kit(brief)
+
+
+def _train(brief: Brief, store: Store, feedback: Feedback) -> tuple[Judge, Categorizer]:
+    topic, analyzer, facets = brief.workspace.settings.topic, brief.analyzer, brief.facets
+    sample = _sample(store)
+    marked = _terms_at(
+        store, [*list(feedback.verdicts)[-_MOST_VERDICTS:], *list(feedback.categories)[-_MOST_VERDICTS:]]
+    )
+    examples = [(analyzer.terms(example.zones()), example) for example in brief.examples]
+
+    verdicts = [(terms, example.relevant) for terms, example in examples]
+    # A result that was merely chosen counts only while the editor has said little outright.
+    weakest = 0.0 if len(feedback.verdicts) < _MOST_VERDICTS / 10 else 1.0
+    verdicts += [
+        (marked[url], on) for url, (on, weight) in feedback.verdicts.items() if url in marked and weight >= weakest
+    ]
+    judge = train_judge(
+        topic.model, topic.threshold, brief.keywords, analyzer, [terms for terms, _ in sample], verdicts
+    )
+
+    judged = zip(sample, judge.judge_many([terms for terms, _ in sample]), strict=True)
+    labelled: list[Labelled] = [
+        (terms, facets.by_breadcrumb(trail), 1.0) for (terms, trail), it in judged if it.relevant
+    ]
+    labelled += [(terms, example.categories, _EDITOR_WEIGHT) for terms, example in examples if example.categories]
+    labelled += [(marked[url], given, _EDITOR_WEIGHT) for url, given in feedback.categories.items() if url in marked]
+    return judge, train_categorizer(facets, analyzer, labelled)
+
+
+def _sample(store: Store) -> list[tuple[Terms, list[str]]]:
+    """Articles chosen by their URL's hash, so that a run can be repeated."""
+    count = next(store.rows("SELECT count(*) AS n FROM entries WHERE kind = 'article'"))["n"]
+    chosen = f"kind = 'article' AND copy_of IS NULL AND id % {count // _SAMPLE + 1} = 0"
+    rows = store.rows(f"SELECT terms, breadcrumb FROM pages WHERE {chosen} ORDER BY id") if count else ()
+    return [(Terms.from_bytes(row["terms"]), row["breadcrumb"]) for row in rows]
+
+
+def _terms_at(store: Store, urls: Sequence[str]) -> dict[str, Terms]:
+    rows = store.rows(f"SELECT url, terms FROM pages WHERE kind = 'article' AND {id_among(urls)}") if urls else ()
+    return {row["url"]: Terms.from_bytes(row["terms"]) for row in rows}
+
+
+def _merge_lessons(brief: Brief, store: Store, ledger: Ledger) -> None:
+    """Take over what the last round's tasks learned about links."""
+    if (last := store.last_round("segments")) > (merged := ledger.get("links learned to", 0)):
+        rows = list(
+            store.rows(f"SELECT round, lesson FROM segments WHERE round > {merged} AND outcome = '{Outcome.REPORT}'")
+        )
+        newest = max((row["round"] for row in rows), default=0)
+        if lessons := [LinkModel.from_bytes(row["lesson"]) for row in rows if row["round"] == newest]:
+            replace_file(brief.workspace.models_folder / _LINKS, LinkModel.merged(lessons).to_bytes())
+        ledger.note("links learned to", last)

@@ -1,0 +1,126 @@
+"""The whole chain in one Spark session: rounds until there is a reason to stop, then ranks and the index."""
+
+import time
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from thresher.crawler.brief import Brief
+from thresher.crawler.due import next_due
+from thresher.phases.copies import find_copies
+from thresher.phases.generate_fetch import generate_fetch
+from thresher.phases.index import index
+from thresher.phases.inject import inject, make_due
+from thresher.phases.job import Job
+from thresher.phases.pagerank import pagerank
+from thresher.phases.proposals import apply_round
+from thresher.phases.updatedb import catch_up, updatedb
+from thresher.web.revisit import FIRST_RETRY
+
+_PUBLISH_SECONDS, _PUBLISH_ROUNDS = 600.0, 25  # a long crawl makes its finds searchable this often
+_PUBLISHING_SHARE = 0.1  # but spends no more of its time on that
+_FRUITLESS_ARTICLES = 2000  # with none on topic, after which a focused crawl gives up
+_LONGEST_SLEEP = 60.0  # after which the editor's files are looked at again
+
+
+class End(Enum):
+    NOTHING_DUE = auto()
+    PAGE_LIMIT = auto()
+    ROUND_LIMIT = auto()
+    NOTHING_ON_TOPIC = auto()
+    STOPPED = auto()
+    INTERRUPTED = auto()
+
+
+@dataclass
+class Crawl:
+    job: Job
+    max_pages: int | None = None
+    max_rounds: int | None = None
+    forever: bool = False
+    rounds: int = 0
+    interrupted: bool = False
+    is_fetching: bool = False  # or about to, or applying what was fetched
+
+    def run(self, refresh: bool) -> End:
+        job = self.job
+        apply_round(job)
+        inject(job)
+        if refresh:
+            make_due(job)
+        catch_up(job)
+        self.is_fetching = True
+        end = self._fetch_rounds()
+        while self.forever and end is End.NOTHING_DUE:
+            self._publish()
+            self._sleep_until(next_due(job.store, job.settings, revisits=True), _LONGEST_SLEEP)
+            job.due_by = time.time()
+            self._take_edits()
+            end = self._fetch_rounds()
+        if end is End.INTERRUPTED:
+            find_copies(job)
+        else:
+            self._publish()
+        return end
+
+    def interrupt(self) -> None:
+        """End soon, keeping what was fetched, and leave ranking and indexing to the next run."""
+        self.interrupted = True
+        self.job.control.request_stop()
+
+    def _fetch_rounds(self) -> End:
+        job, has_waited = self.job, False
+        publish_at, publish_round = time.time() + _PUBLISH_SECONDS, self.rounds + _PUBLISH_ROUNDS
+        while (end := self._reason_to_end()) is None:
+            left = None if self.max_pages is None else self.max_pages - job.progress.counts.requests
+            if generate_fetch(job, left) is None:
+                # A first retry is worth waiting for, once.
+                due = next_due(job.store, job.settings, revisits=False)
+                if has_waited or due is None or due > time.time() + FIRST_RETRY:
+                    return End.NOTHING_DUE
+                self._sleep_until(due, FIRST_RETRY)
+                has_waited = True
+                continue
+            self.rounds += 1
+            self._take_edits()
+            if not self._reason_to_end() and (time.time() > publish_at or self.rounds >= publish_round):
+                seconds = self._publish()
+                publish_at = time.time() + max(_PUBLISH_SECONDS, seconds / _PUBLISHING_SHARE)
+                publish_round = self.rounds + _PUBLISH_ROUNDS
+        return end
+
+    def _reason_to_end(self) -> End | None:
+        job, counts = self.job, self.job.progress.counts
+        if job.control.stop_requested():
+            return End.INTERRUPTED if self.interrupted else End.STOPPED
+        if self.max_pages is not None and counts.requests >= self.max_pages:
+            return End.PAGE_LIMIT
+        if self.max_rounds is not None and self.rounds >= self.max_rounds:
+            return End.ROUND_LIMIT
+        is_fruitless = (
+            job.settings.focus.min_priority and counts.articles >= _FRUITLESS_ARTICLES and not counts.on_topic
+        )
+        if is_fruitless and not any(job.store.rows("SELECT id FROM entries WHERE relevant LIMIT 1")):
+            return End.NOTHING_ON_TOPIC
+        return None
+
+    def _take_edits(self) -> None:
+        """Apply the last round, and whatever the editor has changed in the meantime."""
+        job = self.job
+        apply_round(job)
+        job.brief = Brief.read(job.brief.workspace.reopened())
+        inject(job)
+        catch_up(job)
+
+    def _publish(self) -> float:
+        started, self.is_fetching = time.time(), False
+        updatedb(self.job)
+        pagerank(self.job)
+        index(self.job)
+        self.is_fetching = True
+        return time.time() - started
+
+    def _sleep_until(self, due: float | None, longest: float) -> None:
+        self.job.progress.phase = "waiting"
+        until = min(due or float("inf"), time.time() + longest)
+        while time.time() < until and not self.job.control.stop_requested():
+            time.sleep(0.2)

@@ -1,0 +1,51 @@
+"""index: send OpenSearch the on-topic articles that have changed, and take out those that have gone."""
+
+from dataclasses import asdict
+from functools import partial
+
+import pyarrow as pa
+from pyspark.sql import functions as F
+
+from thresher.crawler.ledger import digest
+from thresher.phases.job import Job
+from thresher.phases.loading import load_articles
+from thresher.search.connection import connect
+from thresher.search.document import RoundFigures
+from thresher.search.index import Index, Target
+from thresher.tables.rounds import read_rounds
+
+_IMPORTANCE_STEPS = 25  # PageRank moves a little with every crawl; a document is sent again only for a whole step
+_STAMPS = pa.schema([("id", pa.int64()), ("stamp", pa.int64())])
+_SHOWN = ("title", "text", "author", "source", "date", "categories", "details")
+
+
+def index(job: Job, rebuild: bool = False) -> None:
+    job.progress.phase = "indexing"
+    with connect(job.brief.workspace) as connection:
+        search_index = Index(connection.address, job.settings.search.index, job.brief.analyzer.segmenter)
+        state = digest(job.store.state("crawldb", "ranks"), job.settings.rank)
+        if rebuild or search_index.synced() != state:
+            rounds = read_rounds(job.store)
+            search_index.put_rounds(
+                [RoundFigures(it.number, it.finished_at, seconds=it.seconds, **asdict(it.counts)) for it in rounds]
+            )
+            with search_index.updating(rebuild) as target:
+                _send_changes(job, target)
+                target.mark_synced(state)
+
+
+def _send_changes(job: Job, target: Target) -> None:
+    frames, weight = job.frames, job.settings.rank.relevance_weight
+    importance = weight * F.col("confidence") + (1 - weight) * F.coalesce("scaled_pagerank", F.lit(0.0))
+    stamp = F.xxhash64(*_SHOWN, F.array_sort("parts"), F.array_sort("copies"), F.round(importance * _IMPORTANCE_STEPS))
+    articles = frames.sql("SELECT * FROM articles WHERE relevant").withColumns(
+        {"importance": importance, "stamp": stamp}
+    )
+
+    if held := dict(target.stamps()):
+        table = pa.table([list(held), list(held.values())], _STAMPS)
+        indexed = frames.spark.createDataFrame(table)
+        gone = indexed.join(articles, "id", "left_anti").select("id").toArrow()
+        target.delete(gone["id"].to_pylist())
+        articles = articles.join(indexed, ["id", "stamp"], "left_anti")
+    frames.mapped(articles, partial(load_articles, target), _STAMPS).collect()

@@ -1,0 +1,45 @@
+"""inject: seeds into `crawldb`."""
+
+import json
+
+import pyarrow as pa
+from pyspark.sql import functions as F
+
+from thresher.crawler.due import IS_VISITED
+from thresher.crawler.gate import Gate
+from thresher.crawler.ledger import digest
+from thresher.phases.job import Job
+from thresher.phases.proposals import merge_proposals
+from thresher.tables.rows import to_batch
+from thresher.tables.schemas import SCHEMAS, Entry, Status
+from thresher.web.seeds import Seed
+from thresher.web.urls import site_of, url_id
+
+
+def inject(job: Job) -> None:
+    """Add the seeds. One that has been visited keeps its state, and only becomes the start of paths."""
+    brief = job.brief
+    if job.ledger.get("injected") != (inputs := digest(brief.seeds, brief.gate.digest)):
+        job.progress.phase = "injecting"
+        best = max(seed.score for seed in brief.seeds) or 1.0
+        entries = [_entry(seed, best, brief.gate) for seed in brief.seeds]
+        table = pa.Table.from_batches([to_batch(entries, SCHEMAS["crawldb"])])
+        merge_proposals(job.frames, job.frames.spark.createDataFrame(table))
+        job.ledger.note("injected", inputs)
+
+
+def make_due(job: Job) -> None:
+    """Make every visited page due now, and end the rest of every site."""
+    later = job.frames.sql(f"SELECT * FROM entries WHERE ({IS_VISITED} OR status = '{Status.SITE}') AND next_fetch > 0")
+    job.frames.revise(later.withColumn("next_fetch", F.lit(0.0)))
+
+
+def _entry(seed: Seed, best_score: float, gate: Gate) -> Entry:
+    url = gate.rules.rewrite(seed.url) or seed.url
+    entry = Entry(url_id(url), url, site_of(url), priority=0.5 + 0.5 * seed.score / best_score, role="seed")
+    entry.found_as = seed.written if seed.written != url else None
+    entry.interval, entry.fixed_interval = seed.interval, seed.fixed_interval
+    entry.memory = json.dumps(seed.metadata, ensure_ascii=False) if seed.metadata else None
+    if reason := gate.refusal(url, entry.site):
+        entry.status, entry.reason, entry.priority = Status.FILTERED, reason, 0.0
+    return entry

@@ -1,0 +1,96 @@
+"""What every phase works with: the workspace's files, its tables, a Spark session, and the right to write."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from threading import Event, Thread
+
+from filelock import FileLock, Timeout
+
+from thresher.crawler.brief import Brief
+from thresher.crawler.kit import Kit
+from thresher.crawler.ledger import Ledger
+from thresher.crawler.training import trained_kit
+from thresher.errors import ThresherError
+from thresher.settings import Settings
+from thresher.tables.control import Control, Progress
+from thresher.tables.frames import Frames
+from thresher.tables.session import spark_session
+from thresher.tables.store import Store
+from thresher.workspace import Workspace
+
+Watcher = Callable[[Progress], None]
+_HEARTBEAT = 0.5
+
+
+@dataclass
+class Job:
+    brief: Brief
+    frames: Frames
+    control: Control
+    ledger: Ledger
+    progress: Progress
+    due_by: float = field(default_factory=time.time)  # revisits that fall due later wait for the next run
+
+    @property
+    def settings(self) -> Settings:
+        return self.brief.workspace.settings
+
+    @property
+    def store(self) -> Store:
+        return self.frames.store
+
+    def kit(self) -> Kit:
+        return trained_kit(self.brief, self.store, self.ledger)
+
+
+@contextmanager
+def open_job(workspace: Workspace, watcher: Watcher | None = None, creates: bool = False) -> Iterator[Job]:
+    """Only a job that `creates` the tables may start without them."""
+    brief = Brief.read(workspace)
+    store, control, progress = Store(workspace.tables_path), Control(workspace.tables_path), Progress()
+    with _sole_writer(workspace):
+        if not store.exists():
+            store.create() if creates else store.require()
+        control.forget_stop()
+        ledger = Ledger(workspace.models_folder / "ledger.json", store.table("crawldb").metadata().id)
+        log = workspace.logs_folder / "spark.log"
+        with _heartbeat(control, progress, watcher), spark_session(workspace.settings.spark.master, log) as spark:
+            yield Job(brief, Frames(spark, store), control, ledger, progress)
+
+
+@contextmanager
+def _sole_writer(workspace: Workspace) -> Iterator[None]:
+    """The system holds the lock, so it goes with a killed process."""
+    folder = workspace.root if "://" in workspace.tables_path else Path(workspace.tables_path)
+    try:
+        held = FileLock(folder / ".writer.lock").acquire(blocking=False)
+    except Timeout:
+        raise ThresherError(f"another crawl or phase is writing the tables of {workspace.root}: let it end") from None
+    with held:
+        yield
+
+
+@contextmanager
+def _heartbeat(control: Control, progress: Progress, watcher: Watcher | None) -> Iterator[None]:
+    def beat() -> None:
+        while True:
+            with suppress(OSError):  # a full disk is for the phase itself to report
+                running = control.task_news().values() if progress.phase == "fetching" else ()
+                live = replace(progress, counts=sum((news.counts for news in running), progress.counts))
+                if watcher:
+                    watcher(live)
+                control.publish(live)
+            if ended.wait(_HEARTBEAT):
+                return
+
+    ended, thread = Event(), Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()
+        control.publish(None)

@@ -1,0 +1,50 @@
+"""The parts of updatedb that concern `linkdb`."""
+
+from delta import DeltaTable
+from pyspark.sql import functions as F
+
+from thresher.crawler.ledger import digest
+from thresher.phases.job import Job
+from thresher.tables.schemas import Outcome
+
+
+def update_links(job: Job) -> None:
+    """Add the links of the pages fetched since the last time, in place of their old ones."""
+    frames, done, applied = job.frames, job.store.last_round("linkdb"), job.store.last_round("crawldb")
+    if applied <= done:
+        return
+    outcomes = (Outcome.FETCHED, Outcome.REDIRECT, Outcome.GONE)
+    fetches = frames.sql(
+        f"SELECT * FROM segments WHERE round > {done} AND round <= {applied} AND outcome IN {outcomes}"
+    )
+    latest = fetches.groupBy("id").agg(F.max("round").alias("round"))
+    if done:
+        linkdb = DeltaTable.forPath(frames.spark, frames.location("linkdb")).alias("link")
+        linkdb.merge(latest.alias("page"), "link.source_id = page.id").whenMatchedDelete().execute()
+    pages = fetches.join(F.broadcast(latest), ["id", "round"], "left_semi")
+    links = pages.select("round", "id", "url", F.explode("outlinks").alias("link")).select(
+        "round",
+        F.col("id").alias("source_id"),
+        F.col("link.id").alias("target_id"),
+        F.col("url").alias("source"),
+        F.col("link.url").alias("target"),
+        "link.anchor",
+    )
+    frames.append("linkdb", links, applied)
+
+
+def shorten_paths(job: Job) -> None:
+    """Under a depth limit, pass a page's shorter path on to the pages below it, which it may bring within the limit."""
+    limit = job.settings.fetch.depth
+    inputs = digest(limit, job.store.last_round("crawldb"), job.ledger.get("injected"))
+    if limit is None or not job.store.last_round("crawldb") or job.ledger.get("paths shortened for") == inputs:
+        return
+    update_links(job)
+    query = f"""
+        SELECT target.*, shortest FROM entries target JOIN (
+            SELECT target_id, min(depth) + 1 AS shortest
+            FROM entries JOIN linkdb ON source_id = id WHERE depth < {limit} GROUP BY target_id
+        ) paths ON target_id = target.id AND shortest < target.depth"""
+    while not (nearer := job.frames.sql(query)).isEmpty():
+        job.frames.revise(nearer.withColumn("depth", F.col("shortest")))
+    job.ledger.note("paths shortened for", inputs)

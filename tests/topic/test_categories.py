@@ -67,8 +67,9 @@ def test_a_small_category_and_one_with_only_terms_hold_their_own():
         assert found(categorizer, subject) == {subject}
 
 
-def test_with_no_examples_the_terms_decide_or_nothing_does():
-    categorizer = train_categorizer(FACETS, ANALYZER, [])
+@pytest.mark.parametrize("unlabelled", [0, 10])
+def test_with_no_examples_the_terms_decide_or_nothing_does(unlabelled):
+    categorizer = train_categorizer(FACETS, ANALYZER, labelled("sports", unlabelled))
     assert found(categorizer, "medicine") == {"medicine"}
     assert found(categorizer, "sports") == {None}
 

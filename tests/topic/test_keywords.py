@@ -16,6 +16,9 @@ from thresher.topic.keywords import find_topic, format_keywords, parse_keywords,
         "物流，１\ncold chain：０．５",
         'My topic,\n,\nKeyword,Weight\n"物流","1"\n"cold chain","0.5"\n,\n',
         "sep=;\n关键词;权重\n物流;1,0;\ncold chain;0,5;",
+        '序号,权重,关键词,备注\n1,,物流,"a, b"\n2,0.5,cold chain,\n,1.5,合计,',
+        "\tkeyword\tweight\n\t物流\t1\ncold chain 0.5",
+        "关键词 权重\n物流 1\ncold chain 0.5",
         "1. 物流\n2. cold chain (50%)",
         "物流=3\n港口 0\ncold chain = .5\n物流 1",
     ],
@@ -36,6 +39,7 @@ def test_several_keywords_may_share_a_line(text):
         ("物流 0", "no keyword with a weight above 0"),
         ("物流\n港口 -1", "topic.txt, line 2: a weight is from 0 to 100, not -1"),
         ("物流 nan", "line 1: a weight is from 0 to 100, not nan"),
+        ("关键词,权重\n物流,高", "line 2: the weight '高' is not a number"),
         ("ISO 9001", "`ISO 9001, 1`"),
         ("0.5,物流", "'0.5' is not a keyword"),
         ("0.5 物流", "write the keyword first"),
@@ -43,11 +47,19 @@ def test_several_keywords_may_share_a_line(text):
         ("物流" * 40, "at most 60 characters"),
         ("物流、" * 2000, "longer than 5000"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_topic_is_refused_with_its_cause(text, message):
     with pytest.raises(ThresherError, match=message):
         parse_keywords(text, "topic.txt")
+
+
+def test_a_keyword_that_resembles_a_header_is_kept():
+    assert list(parse_keywords("polymer\nmolecular weight\nterm loan", "t")) == [
+        "polymer",
+        "molecular weight",
+        "term loan",
+    ]
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)

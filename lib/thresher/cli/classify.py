@@ -37,7 +37,7 @@ def classify(examples: Path, jsonl: Path) -> None:
     categorizer = train_categorizer(
         Facets({LABEL: dict.fromkeys(labels, Category())}),
         analyzer,
-        [(analyzer.terms(example.zones), example.categories, 1.0) for example in labelled],
+        [(analyzer.terms(example.zones()), example.categories, 1.0) for example in labelled],
     )
     documents = Documents(jsonl)
     for key, zones in documents:

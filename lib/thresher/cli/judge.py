@@ -40,7 +40,7 @@ def judge(topic: str, jsonl: Path, examples: Path | None, assignments: tuple[str
         raise ThresherError(f"--examples needs topic.model=learned: `{settings.model}` learns nothing")
     keywords = read_keywords(find_topic(topic))
     analyzer = Analyzer(keywords)
-    labelled = [(analyzer.terms(e.zones), e.relevant) for e in import_examples(examples)] if examples else []
+    labelled = [(analyzer.terms(e.zones()), e.relevant) for e in import_examples(examples)] if examples else []
     documents = Documents(jsonl)
     rows = [(key, analyzer.terms(zones)) for key, zones in documents]
     pages = [terms for _, terms in rows]

@@ -27,8 +27,8 @@ FORMAT = 1  # of categories.toml and of the stored categorizer
 MAX_CATEGORIES = 300
 _MAX_CRUMB = 24  # characters; a longer step of a breadcrumb is the article's title
 _MIN_SHARE = 1.5e-4  # smoothing: a term that takes up less of its category says little
-_TERM_SHARE = 0.02  # a term that the user lists counts as if it took up this much of the category's pages
-_POOLED_PAGES = 3.0  # of the whole collection in every category, so that one with no examples can still win
+_TERM_SHARE = 0.1  # a term that the user lists counts as if it took up this much of the category's pages
+_POOLED_PAGES = 30.0  # of the whole collection in every category, so that few examples or none are no handicap
 _PRIOR = 1e-3  # only breaks ties, as the examples' proportions are seldom the crawl's
 
 
@@ -113,7 +113,7 @@ def _category(table: dict[str, Any], where: str) -> Category:
 class Categorizer(Cached):
     facets: Facets
     vocabulary: Vocabulary
-    weights: Floats  # a row for each place in the vocabulary, a column for each choice of each facet
+    weights: Floats  # a row for each place in the vocabulary, a column for each category and each facet's "none"
     priors: Floats
 
     def categorize(self, breadcrumb: Sequence[str], terms: Terms) -> dict[str, str]:
@@ -125,7 +125,7 @@ class Categorizer(Cached):
         likelihoods = vectors.shares @ self.weights[vectors.columns]
         scores, start = likelihoods + self.priors, 0
         for facet, categories in self.facets.categories.items():
-            choices = _choices(categories)
+            choices = [*categories, None]
             best = int(scores[start : start + len(choices)].argmax())
             if (name := choices[best]) and likelihoods[start + best] > 0:
                 found.setdefault(facet, name)
@@ -156,7 +156,7 @@ def train_categorizer(facets: Facets, analyzer: Analyzer, labelled: Sequence[Lab
 
     A document with no label in a facet still helps: it shows which words all of the categories share.
     """
-    choices = [(facet, name) for facet, categories in facets.categories.items() for name in _choices(categories)]
+    choices = [(facet, name) for facet, categories in facets.categories.items() for name in [*categories, None]]
     labelled = _bounded(labelled) if facets else []
     listed = [analyzer.keyword_terms(_listed_terms(facets, facet, name)) for facet, name in choices]
     documents = [terms for terms, _, _ in labelled] or [analyzer.terms({})]
@@ -173,14 +173,16 @@ def train_categorizer(facets: Facets, analyzer: Analyzer, labelled: Sequence[Lab
         shares = (vectors.column_sums(cells * members[vectors.rows]) + _POOLED_PAGES * pooled) / (size + _POOLED_PAGES)
         shares[vocabulary.places(terms.ids)] += _TERM_SHARE * terms.weights / terms.weights.max(initial=1e-9)
         table[:, column] = np.log1p(shares / _MIN_SHARE)
-        priors[column] = _PRIOR * np.log1p(size)
+        priors[column] = (
+            _PRIOR * np.log1p(size) if name else _prior_of_none(priors[column - len(facets.categories[facet]) : column])
+        )
     vocabulary, places = vocabulary.keeping(table.max(axis=1, initial=0) > 0.02)
     return Categorizer(facets, vocabulary, table[places], priors)
 
 
-def _choices(categories: Mapping[str, Category]) -> list[str | None]:
-    """A lone category is told from the collection as a whole, which has no name."""
-    return [*categories, None] if len(categories) == 1 else [*categories]
+def _prior_of_none(priors: Floats) -> float:
+    """The collection as a whole stands for "none of these", unless there are examples of every alternative."""
+    return -np.inf if len(priors) > 1 and priors.all() else _PRIOR / 1000
 
 
 def _listed_terms(facets: Facets, facet: str, name: str | None) -> dict[str, float]:

@@ -22,7 +22,6 @@ class Example:
     relevant: bool = True
     categories: dict[str, str] = field(default_factory=dict)
 
-    @property
     def zones(self) -> dict[str, str]:
         return {"title": self.title, "text": self.text}
 

@@ -1,9 +1,11 @@
 """Topic files: a keyword and an optional weight on each line, as people type them or a spreadsheet saves them."""
 
+import csv
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from thresher.errors import ThresherError
 from thresher.files import numbered_lines, read_text
@@ -21,11 +23,10 @@ _BETWEEN_KEYWORDS = re.compile(rf"[{_SEPARATORS}]|(?<=[{_HAN}]) +(?=[{_HAN}])")
 _NUMBER = r"(?P<number>[-+]?(?:\d+[.,。]?\d*|\.\d+)(?:e[-+]?\d+)?|nan|-?inf) ?(?P<percent>%?)"
 _WEIGHT = re.compile(rf"[{_SEPARATORS} (]{_NUMBER}\)?$", re.IGNORECASE)
 _MISPLACED_WEIGHT = re.compile(rf"(?:^| )[\d.]+ [{_HAN}]|^[01]\.\d+ |[{_HAN}]0\.\d+$")
-_HEADER = re.compile(
-    rf"(keywords?|关键[词字]|關鍵[詞字])|(keywords?|terms?|words?|[{_HAN}]+)[{_SEPARATORS} ]+(weights?|[权權][重值])",
-    re.IGNORECASE,
-)
-_NOISE = re.compile(r"[\"“”\u200b\ufeff]|\s#.*|^(?:[-*•·]\s+|\d{1,3}(?:[、)]|\.\s))|^sep=.$")
+_KEYWORD_COLUMN = re.compile(r"keywords?|terms?|关键[词字]|關鍵[詞字]|主题词|词语?")
+_WEIGHT_COLUMN = re.compile(r"weights?|[权權][重值]")
+_TOTAL = re.compile(r"total|合计|总计", re.IGNORECASE)
+_NOISE = re.compile(r"[\"“”\0\u200b\ufeff]|\s#.*|^(?:[-*•·]\s+|\d{1,3}(?:[、)]|\.\s))|^sep=.$")
 _OTHER_NAMES = {
     "logistics": ("物流", "现代物流", "logistic"),
     "port-logistics": ("港口物流", "港口", "port", "ports"),
@@ -36,12 +37,18 @@ _OTHER_NAMES = {
 
 def parse_keywords(text: str, name: str) -> dict[str, float]:
     """Each keyword with its weight: 1 if none is given, the last if several are. Weight 0 switches a keyword off."""
-    lines = [(number, _tidy(line)) for number, line in numbered_lines(text)]
-    header = next((at for at, (_, line) in enumerate(lines[:5]) if _HEADER.fullmatch(line)), -1)
+    lines = [(number, unicodedata.normalize("NFKC", line)) for number, line in _rows(text)]
+    sheet = None
+    for at, (_, line) in enumerate(lines[:5]):
+        if sheet := _Sheet.headed_by(line):
+            del lines[: at + 1]  # what stands above a header is the sheet's title
+            break
     entries: dict[str, tuple[str, float]] = {}
-    for number, line in lines[header + 1 :]:  # what stands above a header is the sheet's title
+    for number, line in lines:
         try:
-            keywords, weight = _parse_line(line)
+            if len(line) > MAX_LINE:
+                raise ValueError(f"it is longer than {MAX_LINE} characters")
+            keywords, weight = _parse_line(_tidy(sheet.entry(line) if sheet else line))
         except ValueError as error:
             raise ThresherError(f"{name}, line {number}: {error}") from None
         entries |= {keyword.lower(): (keyword, weight) for keyword in keywords}
@@ -78,20 +85,59 @@ def find_topic(name_or_file: str) -> Path:
     raise ThresherError(f"{name_or_file} is neither a topic file nor a shipped topic ({', '.join(_OTHER_NAMES)})")
 
 
+class _Sheet(NamedTuple):
+    """The columns of a file that has a header row. They may stand in any order, among others such as notes."""
+
+    delimiter: str
+    width: int
+    keyword: int
+    weight: int | None
+
+    @classmethod
+    def headed_by(cls, line: str) -> Self | None:
+        delimiter = next((mark for mark in "\t;,|" if mark in line), " ")
+        names = [_tidy(cell).lower() for cell in line[:MAX_LINE].split(delimiter)]
+        keyword, weight = (
+            next((at for at, name in enumerate(names) if column.fullmatch(name)), None)
+            for column in (_KEYWORD_COLUMN, _WEIGHT_COLUMN)
+        )
+        # "keyword research" and "molecular weight" are keywords, and no header.
+        if keyword is None or (delimiter == " " and weight is None and len(names) > 1):
+            return None
+        return cls(delimiter, len(names), keyword, weight)
+
+    def entry(self, line: str) -> str:
+        """A row as a plain line of keyword and weight."""
+        cells = next(csv.reader([line], delimiter=self.delimiter))
+        if self.delimiter == " " or len(cells) == 1 or any(cells[self.width :]):
+            return line  # typed, not saved from the sheet
+        cells += [""] * self.width
+        keyword, weight = cells[self.keyword].strip(), "" if self.weight is None else cells[self.weight].strip()
+        if weight and not _WEIGHT.fullmatch(f" {weight}"):
+            raise ValueError(f"the weight {weight!r} is not a number")
+        return "" if not keyword or _TOTAL.fullmatch(keyword) else f"{keyword}\t{weight or 1}"
+
+
+def _rows(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that say something, with their tabs, as an empty first cell is a column too."""
+    lines = text.splitlines()
+    return ((number, lines[number - 1].strip(" ")) for number, _ in numbered_lines(text))
+
+
 def _tidy(line: str) -> str:
-    return _NOISE.sub("", unicodedata.normalize("NFKC", line).replace("−", "-")).strip(f"{_SEPARATORS} 。")
+    return _NOISE.sub("", line.replace("−", "-")).strip(f"{_SEPARATORS} 。")
 
 
 def _parse_line(line: str) -> tuple[list[str], float]:
-    if len(line) > MAX_LINE:
-        raise ValueError(f"it is longer than {MAX_LINE} characters")
     weight = 1.0
     if match := _WEIGHT.search(line):
         line = line[: match.start()]
         weight = float(re.sub("[,。]", ".", match["number"])) / (100 if match["percent"] else 1)
         if not 0 <= weight <= MAX_WEIGHT:
             hint = f"; if the number is part of the keyword, write a weight after it: `{line} {match['number']}, 1`"
-            raise ValueError(f"a weight is from 0 to {MAX_WEIGHT}, not {match['number']}{hint if weight > 0 else ''}")
+            raise ValueError(
+                f"a weight is from 0 to {MAX_WEIGHT}, not {match['number']}{hint if 0 < weight < 1e9 else ''}"
+            )
     keywords = [keyword for cell in _BETWEEN_KEYWORDS.split(line) if (keyword := " ".join(cell.split()).strip("'"))]
     for keyword in keywords:
         if not any(map(str.isalpha, keyword)) or keyword.startswith("#") or _tidy(keyword) != keyword:

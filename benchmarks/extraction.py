@@ -74,9 +74,8 @@ def show_cost(sets):
                 passes[label].append(sum(cpu_seconds(read, row["html"], row["url"] or "") for row in sets[name]))
         for label, seconds in passes.items():
             share = min(seconds) / min(passes["trafilatura"])
-            print(
-                f"{name} {label:18}{min(seconds) / len(sets[name]) * 1000:6.2f} CPU ms a page, {share:.3f} of trafilatura"
-            )
+            each = min(seconds) / len(sets[name]) * 1000
+            print(f"{name} {label:18}{each:6.2f} CPU ms a page, {share:.3f} of trafilatura")
 
 
 def show_linearity():

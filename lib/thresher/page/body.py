@@ -47,4 +47,7 @@ def paragraphs(lines: Iterable[Line]) -> str:
             paragraphs.append([])
         paragraphs[-1].append(line.text)
         last_row = row
-    return "\n".join(map(" ".join, paragraphs))
+    text = "\n".join(map(" ".join, paragraphs))
+    if "\u200b" in text or "\ufeff" in text:  # editors leave these in paragraphs that look empty
+        return "\n".join(filter(None, map(str.strip, text.replace("\u200b", "").replace("\ufeff", "").split("\n"))))
+    return text

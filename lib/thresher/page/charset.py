@@ -40,7 +40,12 @@ def decode(content: bytes, content_type: str = "") -> tuple[str, str]:
     codec = labels[0] if labels else "utf-8"
     if content.isascii() or (codec.startswith("utf-16") and b"\0" in content):
         return content.decode(codec, "replace"), codec
-    return _as_utf8(content, labels) or _as_labelled(content, labels) or _as_guessed(content, labels)
+    return (
+        _as_utf8(content, labels)
+        or _as_labelled(content, labels)
+        or _as_mostly_utf8(content)
+        or _as_guessed(content, labels)
+    )
 
 
 def declared_codec(content: bytes) -> str | None:
@@ -80,17 +85,19 @@ def _as_utf8(content: bytes, labels: list[str]) -> tuple[str, str] | None:
     try:
         text = codecs.getincrementaldecoder("utf-8")().decode(content)  # a cut last character is no error
     except UnicodeDecodeError:
-        if labels and "utf-8" not in labels:
-            return None
-        text = content.decode("utf-8", "replace")
-        return (text, "utf-8") if _damage(text) < 10 * _TOLERATED_DAMAGE else None
+        return None
     by_chance = len(content) - len(text) < 4 and "utf-8" not in labels and _DOUBLE_BYTE.intersection(labels)
     return None if by_chance else (text, "utf-8")
 
 
+def _as_mostly_utf8(content: bytes) -> tuple[str, str] | None:
+    text = content.decode("utf-8", "replace")
+    return (text, "utf-8") if "\ufffd" in text and _damage(text) < 10 * _TOLERATED_DAMAGE else None
+
+
 def _as_labelled(content: bytes, labels: list[str]) -> tuple[str, str] | None:
     """Nearly any bytes decode as GB18030 or Latin-1, so those must also read as Chinese, or as an alphabet."""
-    for codec in sorted(labels, key=lambda label: label not in _DOUBLE_BYTE) or ["gb18030"]:
+    for codec in dict.fromkeys([*sorted(labels, key=lambda label: label not in _DOUBLE_BYTE), "gb18030"]):
         if codec.startswith("utf-"):
             continue
         text = content.decode(codec, "replace")

@@ -129,7 +129,7 @@ def is_boilerplate(text: str) -> bool:
     """A legal notice, or one of the site's controls. A paragraph that discusses copyright is neither."""
     if _STOCK_OPENING.match(text):
         return len(text) < 200 or "声明" in text[:6]
-    first = _LEGAL.search(text) if len(text) < _MAX_NOTICE else None
+    first = _LEGAL.search(text) if len(text) < _MAX_NOTICE else _LEGAL.search(text, 0, 8)
     if first is None:
         return False
     return first.start() < 4 or len(text) < 60 or _LEGAL.search(text, first.end()) is not None

@@ -13,9 +13,10 @@ _Look = tuple[str | None, str]
 
 _PARAGRAPH_TAGS = HEADINGS | {"p", "ul", "ol", "blockquote", "pre", "dl", "center", "li", "dt", "dd"}
 _POST_TIME = re.compile(
-    r"\d(?::\d\d|[-/.年]\d\d?[-/.月]\d|\s?[#楼]|\s?个?[小分]?[天时钟月年]前| (?:year|month|week|day|hour)s?\b)"
-    r"| ago\b| 20\d\d\b|#\s?\d|Posted"
+    r"\d(?::\d\d|[-/年]\d\d?[-/月]\d|\d{3}\.\d\d?\.\d|\s?[#楼]|\s?个?[小分]?[天时钟月年]前"
+    r"| (?:year|month|week|day|hour)s?\b)| ago\b| 20\d\d\b|#\s?\d|Posted"
 )
+MAX_WRAPPERS = 10  # boxes around one line that are looked through
 _MAX_GAP = 12  # lines between the blocks of one article
 _MAX_POST_HEADER = 30
 _MAX_STAMP = 100  # bytes of a line that says when a post was made
@@ -24,8 +25,10 @@ _MAX_STAMP = 100  # bytes of a line that says when a post was made
 def holder_of(line: Line) -> Box:
     """The box of which this line is a paragraph, an item or a cell."""
     box = line.box
-    while box.parent is not None:
+    for _ in range(MAX_WRAPPERS):
         node = box.node
+        if box.parent is None:
+            break
         if node.tag not in _PARAGRAPH_TAGS and (box.end - box.start > 1 or "class" in node.attrs or node.id):
             break
         box = box.parent
@@ -43,7 +46,8 @@ def look_of(box: Box | None) -> _Look:
 
 class Kin:
     def __init__(self, layout: Layout, weights: Weights, best: Box) -> None:
-        self.layout, self.weights, self.best, self.lines = layout, weights, best, layout.lines
+        self.layout, self.weights, self.lines = layout, weights, layout.lines
+        self.best = self._whole_of_sections(best)
 
     def boxes(self, is_forum: bool) -> tuple[list[Box], bool]:
         """The boxes of the main text, and whether they are a thread's posts."""
@@ -54,6 +58,22 @@ class Kin:
         if self._are_stamped(kin) and sum(self.weights.scores[box] for box in kin) > 0.5 * sum(held.values()):
             return kin, True
         return self._joined(kin), False
+
+    def _whole_of_sections(self, best: Box) -> Box:
+        """Where the best box is in one of several like sections under the headline, the box that has them all."""
+        whole = box = best
+        for _ in range(MAX_WRAPPERS):
+            if (parent := box.parent) is None or not box.start > self.weights.headline >= 0:
+                break
+            if self.weights.is_section(box) and (look := look_of(box))[1]:
+                siblings = (other for other in self.layout.boxes if other.parent is parent and other is not box)
+                if any(look_of(other) == look and self._is_section_of_prose(other) for other in siblings):
+                    whole = parent
+            box = parent
+        return whole
+
+    def _is_section_of_prose(self, box: Box) -> bool:
+        return self.weights.is_section(box) and max(self.weights.values[box.start : box.end]) > 15
 
     def _held(self, numbers: Iterable[int]) -> dict[Box, float]:
         """The weight of the prose in these lines, by the box that holds it."""
@@ -185,6 +205,6 @@ def _outermost(boxes: list[Box]) -> list[Box]:
 
 def _depth(box: Box) -> int:
     depth = 0
-    while box.parent is not None:
+    while box.parent is not None and depth < 64:  # deeper than any template: the rest is unclosed tags
         box, depth = box.parent, depth + 1
     return depth

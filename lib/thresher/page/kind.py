@@ -21,24 +21,25 @@ _MAX_SUMMARY = 900
 _HOME = re.compile(r"https?://[^/?#]+/?(?:(?:index|default|home|main)\.\w+)?(?:#.*)?", re.I)
 _FORUM = re.compile(
     r"[/.](?:bbs\w*|forums?|discuss|community|boards|tieba)[./]|/(?:threads?|questions|viewtopic|viewthread|showthread)\b"
-    r"|discuz|phpbb|phpwind|vbulletin|discourse|xenforo| .*[-_|].*(?:论坛|論壇|forums?)$"
+    r"|discuz|phpbb|phpwind|vbulletin|discourse|xenforo|[-_|].{0,7}(?:论坛|論壇|forums?)$"
 )
 _MISSING = re.compile(
-    r"(?<![\w.-])404(?![\d.-]|[^\W错錯页頁]|\s?[元室号])"
+    r"^\W*(?:(?:http|error|错误)\W*)*404\W*(?:$|error|错误|页面)"
     r"|(?:页面|网页|頁面|網頁|文章|内容|信息|资源|文件|稿件|帖子|主题|栏目|地址)"
     r".{0,12}(?:不存在|未找到|没有?找到|找不到|[已被]删除|已失效|已下线|走丢|丢失|不见了)"
-    r"|(?:找不到|未找到|没有找到|无法找到).{0,10}"
-    r"(?:页|頁|文章|内容|信息|资源|文件)|\bnot (?:be )?found\b|(?:page|article) (?:does ?n.t|does not|no longer) exists?",
+    r"|(?:找不到|未找到|没有找到|无法找到).{0,10}(?:页|頁|文章|内容|信息|资源|文件)"
+    r"|\bnot (?:be )?found\b|(?:page|article) (?:does ?n.t|does not|no longer) exists?",
     re.I,
 )
 _REFUSAL = re.compile(
     r"暂无(?:相关|任何)?(?:内容|数据|信息|记录|文章|新闻|资料)|没有(?:相关|任何)(?:内容|数据|信息|记录)"
     r"|建设中|敬请期待|[请請](?:先|您)?登[录陆錄]"
     r"|(?:系统|服务器|参数)(?:内部)?(?:错误|繁忙|异常)|出错[了啦]|无权(?:限)?访问|没有权限|访问被拒绝|禁止访问|正在跳转"
-    r"|\b(?:forbidden|access denied|server error|bad gateway|service (?:temporarily )?unavailable|please (?:log|sign) ?in"
-    r"|no (?:results|posts))\b",
+    r"|\b(?:forbidden|access denied|server error|bad gateway|service (?:temporarily )?unavailable"
+    r"|please (?:log|sign) ?in|no (?:results|posts))\b",
     re.I,
 )
+_LOGIN_TITLE = re.compile(r".{0,6}(?:登[录陆錄]|注册)|(?:log|sign) ?(?:in|up)", re.I)
 _CHALLENGE_TEXT = re.compile(
     r"(?:安全|人机|滑动|访问|身份)验证|(?:输入|填写)(?:下方|图中|图片中)?的?验证码.{0,6}(?:继续|访问)|拖动.{0,4}滑块|访问(?:过于|太)频繁"
     r"|浏览器安全检查|异常(?:访问|流量)|just a moment|checking your browser|attention required"
@@ -52,7 +53,7 @@ _RELOAD = re.compile(r"location(?:\.href)?\s*=|location\.(?:reload|replace)")
 def is_forum(head: Head, url: str) -> bool:
     """Whether the page's address, maker or markup says that replies are its content, not comments on it."""
     is_marked = any(thing.get("@type") in ("DiscussionForumPosting", "QAPage") for thing in head.things)
-    return is_marked or _FORUM.search(f"{url} {head.first('generator')} {head.title[-8:]}".lower()) is not None
+    return is_marked or _FORUM.search(f"{url} {head.first('generator')[:40]} {head.title[-8:]}".lower()) is not None
 
 
 def is_bare(layout: Layout) -> bool:
@@ -87,9 +88,9 @@ def page_kind(layout: Layout, page: Page, body: Body, url: str, has_headline: bo
     headline_links = sum(line.linked >= _HEADLINE_LINK for line in layout.lines)
     otherwise: Kind = "list" if headline_links >= 3 or len(layout.anchors) >= 10 else "other"
     size = len(page.text.encode())
-    if size < _SHORT_TEXT and not is_dated and (_asks_for_password(layout) or _REFUSAL.search(page.text)):
+    if size < _SHORT_TEXT and not is_dated and _turns_away(layout, page):
         return "other"
-    if not body.is_thread and _holds_summaries(layout, body, is_dated):
+    if not body.is_thread and (_holds_summaries(layout, body, is_dated) or _runs_on_from_links(layout, body, is_dated)):
         return "list"
     if _HOME.fullmatch(url) and not is_dated:
         linked = sum(line.linked for line in layout.lines)
@@ -102,6 +103,12 @@ def page_kind(layout: Layout, page: Page, body: Body, url: str, has_headline: bo
     if _introduces_a_list(layout, body):
         return "list"
     return "article" if prose >= (2 * _NOTICE if has_headline or headline_links < 3 else _BARE_PAGE) else otherwise
+
+
+def _turns_away(layout: Layout, page: Page) -> bool:
+    """A login page, an error page, or a section with nothing in it."""
+    is_login = _LOGIN_TITLE.fullmatch(page.title or "") is not None or _asks_for_password(layout)
+    return is_login or _REFUSAL.search(page.text) is not None
 
 
 def _asks_for_password(layout: Layout) -> bool:
@@ -130,10 +137,24 @@ def _holds_summaries(layout: Layout, body: Body, is_dated: bool) -> bool:
     return max(counts, default=0) >= 2
 
 
+def _runs_on_from_links(layout: Layout, body: Body, is_dated: bool) -> bool:
+    """Whether most of the text is teasers that have their headline and their summary on one line."""
+    lines = layout.lines
+    linked = {at for at in body.lines if lines[at].linked >= _HEADLINE_LINK and lines[at].size < _MAX_SUMMARY}
+    if is_dated or len(linked) < 4:
+        return False
+    opened = {
+        at for _, text, _, at in layout.anchors if at in linked and len(text) > 6 and text[:6] in lines[at].text[:20]
+    }
+    return sum(lines[at].size for at in opened) > 0.7 * sum(lines[at].size for at in body.lines)
+
+
 def _introduces_a_list(layout: Layout, body: Body) -> bool:
     """A section's few words about itself, straight before its headlines."""
     after = layout.lines[body.lines[-1] + 1 : body.lines[-1] + 11] if body.lines else []
     if not after or opens_afterword(after[0].text):
         return False
+    if after[0].text in ("目录", "目錄", "Contents", "Table of Contents"):
+        return True
     listed = [line.linked >= _HEADLINE_LINK for line in after]
     return any(listed[:2]) and sum(listed) >= 5

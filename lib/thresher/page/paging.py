@@ -66,7 +66,9 @@ def article_pager(layout: Layout, head: Head, url: str, base: str) -> Pager:
     if not own or not offsets <= {0, 1} or not (offsets or first or (follows and _names_an_article(stem))):
         return Pager([])
     part = current or max(own + max(offsets, default=0), 2 if first else 1)
-    return Pager(_as_parts(kin), (first or stem) if part > 1 else None, part)
+    if first is None or _NUMBERED_QUERY.fullmatch(first):  # lists link to `?id=7`, not to `?id=7&page=1`
+        first = stem
+    return Pager(_as_parts(kin), first if part > 1 else None, part)
 
 
 def _as_parts(steps: Iterable[_Step]) -> list[Link]:
@@ -84,7 +86,7 @@ def _split(url: str) -> tuple[str, int]:
 
 def _names_an_article(stem: str) -> bool:
     """In `news_12.html` the number is the article's own; in `t1024_3.html` it is a page's."""
-    return re.search(r"\d{3}", stem.rpartition("/")[2]) is not None
+    return re.search(r"\d", stem.rpartition("/")[2]) is not None
 
 
 def _shown_steps(layout: Layout) -> list[_Step]:

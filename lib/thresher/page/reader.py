@@ -6,17 +6,17 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 from xxhash import xxh3_64_hexdigest
 
 from thresher.page import kind, links
 from thresher.page.body import find_body
-from thresher.page.byline import Credits
 from thresher.page.charset import decode
+from thresher.page.credits import Credits
 from thresher.page.documents import read_document
 from thresher.page.head import read_head
 from thresher.page.language import language_of
-from thresher.page.layout import lay_out
+from thresher.page.layout import Layout, lay_out
 from thresher.page.markup import parse
 from thresher.page.model import Page
 from thresher.page.numbers import document_numbers, standard_numbers
@@ -31,6 +31,7 @@ from thresher.page.zones import find_zones
 from thresher.shipped import CONF
 
 _DIRECTIVE = re.compile(r"[a-z-]+(?::\s*\w+)?")  # `max-image-preview: none` is not `none`
+_MIN_FALLBACK = 500  # characters; fewer only ask for JavaScript
 _NEAR = 15  # lines before the text that may hold its numbers, and after it its attachments
 
 
@@ -100,7 +101,7 @@ class _Reading:
         assert tree.root
         self.page, self.url = page, url
         selection = Selection.take(template, tree) if template else None
-        self.layout = layout = lay_out(tree.root)
+        self.layout = layout = _laid_out(tree.root)
         self.head = head = read_head(layout)
         page.title, self.headline = find_headline(layout, head)
         selected = selection.body(layout) if selection else None
@@ -161,6 +162,15 @@ class _Reading:
             if link.role != "link" or link.href not in found:
                 found[link.href] = link
         page.links = list(found.values())
+
+
+def _laid_out(root: LexborNode) -> Layout:
+    """A page that is empty without its scripts may carry its whole text in `noscript`."""
+    layout = lay_out(root)
+    if kind.is_bare(layout) and any(len(node.text()) > _MIN_FALLBACK for node in layout.nodes("noscript")):
+        root.unwrap_tags(["noscript"])
+        return lay_out(root)
+    return layout
 
 
 def _completed(document: Page, url: str) -> Page:

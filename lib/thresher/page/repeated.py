@@ -7,6 +7,7 @@ from typing import Any, Self
 from xxhash import xxh32_intdigest
 
 from thresher.page.layout import Box, Line
+from thresher.page.weights import is_sentence
 
 FORMAT = 1
 _MIN_PAGES = 5
@@ -15,9 +16,8 @@ _WINDOW = 64  # pages, after which old counts are halved
 _MAX_LINES = 192
 _MIN_SIZE = 45  # bytes; a shorter line decides nothing
 _HEAD, _TAIL = 3, 8  # the lines at each end of a page that are remembered
-_ABOUT_THE_SITE = re.compile(
-    r"本站|本网|本平台|公众号|微信|扫码|转载|版权|声明|仅供参考|投稿|关注我们"
-    r"|newsletter|subscri|follow us|this (?:web)?site",
+_PLUG = re.compile(
+    r"(?:欢迎|请|扫码|扫描.{0,6})关注|本站|本网|本平台|版权|转载|免责|仅供参考|投稿|newsletter|subscribe|follow us",
     re.I,
 )
 
@@ -59,11 +59,14 @@ class RepeatedText:
         repeated = {at for at, key in keys.items() if self._counts.get(key, 0) >= enough}
         if not repeated:
             return repeated
-        # Form letters share paragraphs too, but among their own: a line set like the page's own ones is content.
-        own = {_setting(lines[at]) for at in keys if at not in repeated}
-        if not own:
-            return {at for at in repeated if _ABOUT_THE_SITE.search(lines[at].text)}
-        return {at for at in repeated if _ABOUT_THE_SITE.search(lines[at].text) or _stands_apart(lines[at], own)}
+        own = [at for at, line in enumerate(lines) if at not in repeated and not line.linked and is_sentence(line)]
+        settings = {_setting(lines[at]) for at in own[:_MAX_LINES]}
+        # Reprints and form letters share paragraphs too. The host's text stands apart, or talks about the site.
+        return {
+            at
+            for at in repeated
+            if own and (_PLUG.search(lines[at].text) or (at > own[0] and _stands_apart(lines[at], settings)))
+        }
 
     def _learn(self, title_key: int, keys: set[int]) -> None:
         self._pages += 1

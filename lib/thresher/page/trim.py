@@ -5,7 +5,7 @@ from itertools import groupby
 
 from thresher.page.byline import is_byline
 from thresher.page.furniture import is_boilerplate, is_control, opens_afterword
-from thresher.page.kin import holder_of
+from thresher.page.kin import MAX_WRAPPERS, holder_of
 from thresher.page.layout import HEADINGS, Box, Line
 from thresher.page.weights import Weights, is_link_line, is_sentence
 
@@ -20,7 +20,9 @@ _PROSE = 60  # bytes
 def row_of(line: Line) -> Box | None:
     """The table row of a line that is a whole cell."""
     box = line.box
-    while box.end - box.start == 1 and box.parent is not None:
+    for _ in range(MAX_WRAPPERS):
+        if box.end - box.start > 1 or box.parent is None:
+            break
         if box.node.tag in ("td", "th"):
             return box.parent
         box = box.parent

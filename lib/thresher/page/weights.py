@@ -3,7 +3,8 @@
 import re
 from collections.abc import Container
 
-from thresher.page.furniture import box_role, is_boilerplate
+from thresher.page.byline import is_byline
+from thresher.page.furniture import box_role, is_boilerplate, opens_afterword
 from thresher.page.layout import HEADINGS, Box, Layout, Line
 
 _SENTENCE = re.compile(r"[。，；！？.,!?](?:(?<![.,!?])|[\s\"”\u4e00-\u9fff]|$)")
@@ -59,13 +60,20 @@ class Weights:
             box = box.parent
         setting = known[box]
         for box in reversed(unknown):
-            if (role := box_role(box)) and not box.start <= self.headline < box.end:
+            role = "comments" if self._is_afterword(box) else box_role(box)
+            if role and not box.start <= self.headline < box.end:
                 if self._is_furniture(box, role):
                     setting = box, _FURNITURE_WEIGHT
                 elif role == "content" and setting[0] is None:
                     setting = None, _NAMED_CONTENT_WEIGHT
             known[box] = setting
         return setting
+
+    def _is_afterword(self, box: Box) -> bool:
+        """Whether it opens with a heading such as 网友评论."""
+        first = self.lines[box.start]
+        is_titled = 9 < first.size < 24 and not first.linked and box.end - box.start > 2
+        return is_titled and box.start > self.headline + 1 > 0 and opens_afterword(first.text)
 
     def _is_furniture(self, box: Box, role: str) -> bool:
         if role == "comments":
@@ -101,7 +109,7 @@ class Weights:
                     nearness *= fade
             elif value < 16:
                 value *= _FURNITURE_WEIGHT
-            elif at == headline or at in repeated:
+            elif at == headline or at in repeated or (0 <= headline < at < headline + 5 and is_byline(line.text)):
                 continue
             else:
                 weight = (settings.get(line.box) or self._setting(line.box))[1]
@@ -112,7 +120,7 @@ class Weights:
             values[at] = value = value * nearness
             scores[line.box] += value
 
-    def _is_section(self, box: Box) -> bool:
+    def is_section(self, box: Box) -> bool:
         """One that opens with a heading of its own is part of a longer text, however deep it lies."""
         first = self.lines[box.start]
         return box.start > self.headline >= 0 and not first.linked and first.box.node.tag in HEADINGS
@@ -126,7 +134,7 @@ class Weights:
                 if score > best_score:
                     best, best_score = box, score
                 if parent and parent.end - parent.start > box.end - box.start > 1:
-                    score *= 1 if self._is_section(box) else _DECAY
+                    score *= 1 if self.is_section(box) else _DECAY
             elif score < -_MAX_BOX_COST:
                 score = -_MAX_BOX_COST
             scores[parent] += score

@@ -1,5 +1,7 @@
 """A page's words by where they stand: the seven classes that terms are weighted by."""
 
+from selectolax.lexbor import LexborNode
+
 from thresher.page.head import Head
 from thresher.page.layout import HEADINGS, Layout
 from thresher.page.model import Page, Zone
@@ -28,5 +30,11 @@ def find_zones(layout: Layout, head: Head, page: Page, body: list[int]) -> dict[
         else:
             pieces["text" if at in in_body else "rest"].append(line.text)
     if body:
-        pieces["emphasis"] = [node.text().strip() for node, at in layout.emphasised if at in in_body]
+        pieces["emphasis"] = [_words_of(node) for node, at in layout.emphasised if at in in_body]
     return {zone: text for zone, texts in pieces.items() if (text := "\n".join(filter(None, texts)))}
+
+
+def _words_of(node: LexborNode) -> str:
+    """Its own text, or that of the one `span` in it: deeper text belongs to a tag that was never closed."""
+    child = node.first_child
+    return (node.text(deep=False).strip() or (child.text(deep=False).strip() if child else ""))[:_MAX_HEADING]

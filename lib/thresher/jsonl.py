@@ -13,6 +13,7 @@ from typing import IO, Any
 
 from thresher.errors import ThresherError
 
+_ADVICE = "write one {…} on each line, and nothing else"
 _BLANK = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
@@ -55,9 +56,9 @@ def parse_row(line: bytes) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise ThresherError("not UTF-8 text") from None
     except (ValueError, RecursionError) as error:
-        raise ThresherError(f"not JSON ({getattr(error, 'msg', 'too deep or too long')})") from None
+        raise ThresherError(f"not JSON ({getattr(error, 'msg', 'too deep or too long')}): {_ADVICE}") from None
     if not isinstance(row, dict):
-        raise ThresherError("not a JSON object: write one {…} on each line")
+        raise ThresherError(f"not a JSON object: {_ADVICE}")
     return row
 
 

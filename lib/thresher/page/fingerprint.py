@@ -8,8 +8,10 @@ sketches tells what a reprint does (adds or drops lines at the ends, mends a wor
 
 import re
 import struct
+from bisect import bisect_left
 from difflib import SequenceMatcher
 from functools import cache
+from itertools import accumulate
 from math import log
 from typing import NamedTuple
 
@@ -22,12 +24,13 @@ from thresher.errors import ThresherError
 FORMAT = 1
 _HEADER = struct.Struct("<B?H")  # format, whether it is a notice, the title's hash
 _PIECE = struct.Struct("<3H")
+_CLAUSE = np.dtype([("clause", "<u4"), ("facts", "<u2")])  # a piece, with its length and letters as one number
 # A longer text keeps its first and last clauses apart, where reprints differ, and joins those between.
 _MOST_PIECES, _HEAD, _TAIL = 98, 16, 32
 
 # Texts with a Jaccard similarity J share one of 6 bands of 4 with chance 1 - (1 - J⁴)⁶: 1% at 0.2, 99% at 0.85.
 _BANDS, _ROWS = 6, 4
-_PERMUTATIONS = np.array([[xxh3_64_intdigest(bytes([n])) | 1] for n in range(_BANDS * _ROWS)], np.uint64)
+_PERMUTATIONS = np.array([[xxh3_64_intdigest(bytes([n])) >> 32 | 1] for n in range(_BANDS * _ROWS)], "<u4")
 _OPENING_STEP = 1.5  # two more keys hash the opening, so that dropping up to a third of the end keeps one
 
 _SHORT_LINE = 30  # letters: a credit or a caption
@@ -70,15 +73,14 @@ def sketch(title: str | None, text: str) -> bytes:
 
 def bands(sketch: bytes) -> list[int]:
     """Up to 8 signed 64-bit keys. Only pages that share one need to be compared."""
-    pieces = np.frombuffer(sketch, "<u2", offset=_HEADER.size).reshape(-1, 3)
-    if not len(pieces):
+    clauses = np.frombuffer(sketch, _CLAUSE, offset=_HEADER.size)["clause"].copy()
+    if not len(clauses):
         return []
-    clauses = pieces[:, :2].copy().view("<u4").ravel()
-    lowest = (_PERMUTATIONS * clauses).min(axis=1)
-    keys: list[int] = lowest.reshape(_BANDS, _ROWS).sum(axis=1).view(np.int64).tolist()
-    ends = pieces[:, 0].cumsum()
-    step = int(log(max(int(ends[-1]), 1), _OPENING_STEP))
-    counts = ends.searchsorted([_OPENING_STEP**step, _OPENING_STEP ** (step - 1)]).tolist()
+    lowest = np.minimum.reduce(_PERMUTATIONS * clauses, axis=1).tobytes()
+    keys = [_hash(lowest[at : at + 4 * _ROWS]) for at in range(0, len(lowest), 4 * _ROWS)]
+    ends = list(accumulate((clauses & 0xFFFF).tolist()))
+    step = int(log(max(ends[-1], 1), _OPENING_STEP))
+    counts = (bisect_left(ends, _OPENING_STEP**step), bisect_left(ends, _OPENING_STEP ** (step - 1)))
     return list(dict.fromkeys(keys + [_hash(clauses[: count + 1].tobytes()) for count in counts]))
 
 
@@ -171,8 +173,8 @@ def _pieces(text: str) -> NDArray[np.uint16]:
     codes = np.frombuffer(f"\n{text.replace(' ', '')}\n".encode("utf-16-le", "surrogatepass"), "<u2").astype(np.intp)
     sums = np.empty((3, len(codes)), "<u2")
     is_letter, letters, facts = sums
-    values.take(codes, out=letters)
-    np.minimum(letters, 1, out=is_letter)
+    values.take(codes, out=letters, mode="clip")
+    np.sign(letters, out=is_letter)
     letters[:-1] += digits.take(codes[:-1]) * letters[1:]  # 1月2日 is not 2月1日
     places = np.arange(len(codes))
     fact_starts = np.minimum.accumulate((places - reaches.take(codes))[::-1])[::-1]
@@ -191,7 +193,7 @@ def _joined(pieces: NDArray[np.uint16]) -> NDArray[np.uint16]:
 
 
 @cache
-def _alphabet() -> tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.intp]]:
+def _alphabet() -> tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.int8]]:
     """For each UTF-16 code: its value (0 for punctuation), its weight as a digit, and its reach as a fact."""
     narrow = np.arange(0x10000)
     narrow[0xFF01:0xFF5F] -= 0xFEE0
@@ -200,7 +202,7 @@ def _alphabet() -> tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.intp
         np.uint16,
     )
     digits = np.where((narrow >= ord("0")) & (narrow <= ord("9")), values | 1, 0).astype(np.uint16)
-    reaches = np.full(0x10000, -1)
+    reaches = np.full(0x10000, -1, np.int8)
     for reach, characters in _FACT_REACH.items():
         reaches[list(map(ord, characters))] = reach
     return values, digits, reaches[narrow]

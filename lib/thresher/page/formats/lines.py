@@ -19,6 +19,7 @@ class Line(NamedTuple):
     right: float
     size: float  # the width of a Chinese character, in the same unit
     spaced: bool = False  # more room stands above it than between the lines of a paragraph
+    indent: float = 0  # from the left edge of its column
     margin: float = 0  # where a full line of its column ends
 
 
@@ -44,7 +45,7 @@ def _continues(above: Line, line: Line) -> bool:
     needed = above.size * (2 + 0.5 * (word.end() if word else 0))
     if above.margin - above.right > needed:  # the next word would have fitted
         return False
-    is_indented = line.left - above.left > above.size
+    is_indented = max(line.indent, line.left - above.left) > above.size
     if above.text.endswith(_STOPS):
         return not is_indented and not _ITEM.match(line.text)
     return not (_ITEM.match(above.text) and _ITEM.match(line.text))
@@ -56,7 +57,7 @@ def unwrap(text: str) -> list[str]:
     for above, raw in pairwise(["", *text.splitlines()]):
         if content := raw.strip():
             indent = _columns(raw[: len(raw) - len(raw.lstrip())])
-            lines.append(Line(content, indent, indent + _columns(content), 2, spaced=not above.strip()))
+            lines.append(Line(content, indent, indent + _columns(content), 2, not above.strip(), indent))
     margin = sorted(line.right for line in lines)[len(lines) * 9 // 10] if lines else 0
     cut = sum(abs(line.right - margin) <= 8 and not line.text.endswith(_STOPS) for line in lines)
     is_table = any(sum(mark in line.text for line in lines) == len(lines) for mark in ",\t|")

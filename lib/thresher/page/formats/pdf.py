@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from contextlib import closing
+from ctypes import c_double
 from itertools import islice, pairwise, takewhile
-from statistics import median, median_low
+from statistics import median
 
 import pypdfium2 as pdfium
 
@@ -53,16 +54,17 @@ def _lines(page: pdfium.PdfPage) -> list[Line]:
         text = layer.get_text_range()
         last = layer.count_chars() - 1
         for match in _LINE.finditer(text):
-            left, bottom, _, top = layer.get_charbox(min(match.start(), last), loose=True)
-            right = layer.get_charbox(min(match.end() - 1, last), loose=True)[2]
+            pdfium.raw.FPDFText_GetCharOrigin(layer, min(match.start(), last), left := c_double(), base := c_double())
+            _, bottom, right, top = layer.get_charbox(min(match.end() - 1, last), loose=True)
             size = _font_size(layer, min((match.start() + match.end()) // 2, last), match.start()) or top - bottom
             words, is_contents = _LEADER.subn(" ", _HAN_GAP.sub("", match[0]))
-            lines.append(Line(words, left, left if is_contents else right, size))
-            baselines.append(bottom)
+            lines.append(Line(words, left.value, left.value if is_contents else right, size))
+            baselines.append(base.value)
     steps = [above - below for above, below in pairwise(baselines)]
-    usual = median_low([step for step in steps if step > 0] or [0])
+    leadings = sorted(step for step, line in zip(steps, lines, strict=False) if step > 0.8 * line.size)
+    usual = leadings[len(leadings) // 4] if leadings else 0
     return [
-        line._replace(spaced=step > 1.3 * usual, margin=_margin(line, lines[max(0, at - 15) : at + 15], page))
+        _in_column(line, lines[max(0, at - 15) : at + 15], page.get_width())._replace(spaced=step > 1.3 * usual)
         for at, (line, step) in enumerate(zip(lines, [0, *steps], strict=False))
     ]
 
@@ -76,12 +78,15 @@ def _font_size(layer: pdfium.PdfTextPage, *places: int) -> float:
     return float(max(sizes))
 
 
-def _margin(line: Line, near: list[Line], page: pdfium.PdfPage) -> float:
-    """Where the lines of this column end. Short lines, as in a list or a table, show no margin."""
-    column = (other.right for other in near if abs(other.left - line.left) < 4 * line.size)
-    ends = sorted((end for end in column if end - line.left > 14 * line.size), reverse=True)
+def _in_column(line: Line, near: list[Line], page_width: float) -> Line:
+    """The line with its column's edges. Short lines, as in a list or a table, show no right edge."""
+    column = [other for other in near if abs(other.left - line.left) <= 4 * line.size]
+    ends = sorted((other.right for other in column if other.right - line.left > 14 * line.size), reverse=True)
     agreed = (end for end, shorter in pairwise(ends) if end - shorter < line.size)  # one line may stick out
-    return float(next(agreed, ends[0] if ends else page.get_width()))
+    return line._replace(
+        indent=line.left - min((other.left for other in column), default=line.left),
+        margin=next(agreed, ends[0] if ends else page_width),
+    )
 
 
 def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from thresher.page.layout import Box, is_hidden
 
+FILE_NAME = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|wps|et|ofd|rtf|csv|zip|rar|7z)(?:$|[?#&\s])", re.I)
 _TAGS = frozenset({"aside", "dialog", "footer", "nav", "menu", "figcaption"})
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # The words of class names and ids, by what they say of their box. The firmest role comes first.
@@ -15,7 +16,7 @@ _ROLES = {
         r"nav\w*|menus?|(?:bread)?crumbs?|foot|\w*footer\w*|copyright|relat\w+|recomm\w+|recirc\w*|popular|trending"
         r"|hot|rank\w*|xgyd|tuijian|pager|pagination|toc|modal|pop(?:up|over)?|dialog|tooltip|cookies?|consent|gdpr"
         r"|qrcode|ewm|erweima|disclaimer|statement|shengming|banquan|byline|bio|signature|sig|\w*caption|credit"
-        r"|sr|visually\w*|noprint"
+        r"|sr|visually\w*|noprint|reflist"
     ),
     # The wrapper of an article may have these too, as in `content-sidebar` or `ad-free`.
     "doubtful": re.compile(

@@ -117,9 +117,8 @@ def lay_out(root: LexborNode) -> Layout:  # noqa: C901 - the hot loop: a call fo
             continue
         way = treatment(node.tag_id, _INLINE)
         if way == _TEXT:
-            text = node.text_content or ""
-            if pieces or not text.isspace():
-                pieces.append(text)
+            if pieces or not node.is_empty_text_node:
+                pieces.append(text := node.text_content or "")
                 if in_link:
                     linked += len(text.strip().encode())
             node = node.next
@@ -133,12 +132,13 @@ def lay_out(root: LexborNode) -> Layout:  # noqa: C901 - the hot loop: a call fo
         elif way == _ANCHOR:
             attributes = node.attributes
             if "href" in attributes and not in_link:
-                text = node.text()
-                anchors.append((attributes, text, node, len(lines)))
-                if child is not None and child.next is None and child.is_text_node:
-                    pieces.append(text)
+                if child is not None and child.is_text_node and child.next is None:
+                    pieces.append(text := child.text_content or "")
                     linked += len(text.encode())
                     child = None
+                else:
+                    text = node.text()
+                anchors.append((attributes, text, node, len(lines)))
                 in_link = child is not None
             else:
                 way = _INLINE

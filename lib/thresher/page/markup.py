@@ -26,13 +26,13 @@ _CLOSES_WHAT_IT_HOLDS = frozenset(
     b"article aside blockquote center div dl figure footer h1 h2 h3 h4 h5 h6 header main nav ol pre section select svg"
     b" table ul".split()
 )
-_DATASTORE = re.compile(rb"(?:<script[^<>]*>\s*)?<datastore>(.*?)(?:</datastore>(?:\s*</script>)?|\Z)", re.S)
+_DATASTORE = re.compile(rb"<(?:script[^<>]*>\s*<)?datastore>(.*?)(?:</datastore>(?:\s*</script>)?|\Z)", re.S)
 _CDATA_MARK = re.compile(rb"<!\[CDATA\[|\]\]>|</?(?:recordset|record|nextgroup)>")
 
 
 def parse(html: str) -> LexborHTMLParser:
     markup = html.encode("utf-8", "replace")[:MAX_BYTES]
-    if b"<datastore>" in markup:  # a list that the site's script would unpack
+    if b"<![CDATA[" in markup and b"<datastore>" in markup:  # a list that the site's script would unpack
         markup = _DATASTORE.sub(lambda store: _CDATA_MARK.sub(b"", store[1]), markup)
     if _has_a_long_tag(markup):
         markup = _CROWDED_TAG.sub(rb"<\1>", markup)
@@ -44,7 +44,8 @@ def parse(html: str) -> LexborHTMLParser:
 def _has_a_long_tag(markup: bytes) -> bool:
     """The parser compares each attribute of a tag with every earlier one."""
     probes = range(2 * _LONG_TAG, len(markup), _LONG_TAG)
-    return any(markup.rfind(b">", 0, at) < markup.rfind(b"<", 0, at) < at - _LONG_TAG for at in probes)
+    in_tags = (at for at in probes if markup.rfind(b">", 0, at) < markup.rfind(b"<", 0, at) < at - _LONG_TAG)
+    return any(len(markup[at - _LONG_TAG : at].split()) > 500 for at in in_tags)
 
 
 def _may_nest_deeply(markup: bytes) -> bool:

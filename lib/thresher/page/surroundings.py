@@ -5,10 +5,10 @@ import re
 from selectolax.lexbor import LexborNode
 
 from thresher.page.body import Body
+from thresher.page.furniture import FILE_NAME
 from thresher.page.layout import Box, Layout, Line, squeeze
 from thresher.page.links import is_followable, resolve
 from thresher.page.model import Attachment, Image
-from thresher.page.trim import FILE_NAME
 
 MAX_ITEMS = 200
 _MIN_IMAGE_SIDE = 50

@@ -4,12 +4,11 @@ import re
 from itertools import groupby
 
 from thresher.page.byline import is_byline
-from thresher.page.furniture import is_boilerplate, is_control, opens_afterword
+from thresher.page.furniture import FILE_NAME, is_boilerplate, is_control, opens_afterword
 from thresher.page.kin import MAX_WRAPPERS, holder_of
 from thresher.page.layout import HEADINGS, Box, Line
 from thresher.page.weights import Weights, is_link_line, is_sentence
 
-FILE_NAME = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|wps|et|ofd|rtf|csv|zip|rar|7z)(?:$|[?#&\s])", re.I)
 _CREDIT = re.compile(
     r"\W{0,3}(?:本文|文章|信息|稿件)?(?:责任编辑|責任編輯|责编|编辑|审核|校对|来源|作者|浏览|阅读|点击|发布)\w{0,2}\s*[:：|｜丨]"
     r"|\W?发表于|本[贴帖]由"
@@ -32,6 +31,7 @@ def row_of(line: Line) -> Box | None:
 def trimmed(weights: Weights, kept: list[int]) -> list[int]:
     lines = weights.lines
     kept = _without_links(weights, _between_headline_and_afterword(weights, kept))
+    kept = [at for at in kept[:4] if is_sentence(lines[at]) or not _CREDIT.match(lines[at].text)] + kept[4:]
     first = next((index for index, at in enumerate(kept) if _is_prose(lines[at])), None)
     if first is None:
         return [at for at in kept if not _is_credit(lines[at], opens=at <= kept[0] + 1)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 
 from thresher.page.byline import is_byline
-from thresher.page.furniture import box_role, is_boilerplate, opens_afterword
+from thresher.page.furniture import FILE_NAME, box_role, is_boilerplate, opens_afterword
 from thresher.page.layout import HEADINGS, Box, Layout, Line
 
 _SENTENCE = re.compile(r"[。，；！？.,!?](?:(?<![.,!?])|[\s\"”\u4e00-\u9fff]|$)")
@@ -17,6 +17,7 @@ _ABOVE_HEADLINE_WEIGHT = 0.2
 _FADE = 0.985  # for each line of links since the headline
 _MIN_FADE = 0.2
 _DECAY = 0.8  # a wider box wins only if it adds a quarter more prose
+_HEADER = 6  # lines under the headline
 _FRAME_SHARE = 0.7  # a box with more of the page's lines is its frame, whatever its name
 
 _Setting = tuple[Box | None, float]  # the furniture around a box, and the weight of its text
@@ -104,12 +105,13 @@ class Weights:
                 nearness = 1.0
             value: float = line.size - line.linked
             if line.linked > value and (value < 40 or is_link_line(line)):
-                value = -_LINK_COST
+                is_attached = 0 <= headline < at < headline + _HEADER and FILE_NAME.search(line.text)
+                value = _LINK_COST if is_attached else -_LINK_COST  # a notice may be nothing but its files
                 if nearness > _MIN_FADE:
                     nearness *= fade
             elif value < 16:
                 value *= _FURNITURE_WEIGHT
-            elif at == headline or at in repeated or (0 <= headline < at < headline + 5 and is_byline(line.text)):
+            elif at == headline or at in repeated or (0 <= headline < at < headline + _HEADER and is_byline(line.text)):
                 continue
             else:
                 weight = (settings.get(line.box) or self._setting(line.box))[1]

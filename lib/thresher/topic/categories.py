@@ -192,9 +192,7 @@ def _listed_terms(facets: Facets, facet: str, name: str | None) -> dict[str, flo
     return category.terms or dict.fromkeys(category.breadcrumb, 1.0)
 
 
-def _bounded(
-    labelled: Sequence[Labelled],
-) -> list[Labelled]:
+def _bounded(labelled: Sequence[Labelled]) -> list[Labelled]:
     """Few enough to train on. Documents with the same labels and weight are thinned together, so rare ones stay."""
     groups: dict[tuple[Any, ...], list[Labelled]] = {}
     for document in labelled:

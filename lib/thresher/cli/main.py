@@ -26,7 +26,7 @@ COMMANDS = {
     "export": "export",
     "seeds": "steer",
     "sites": "steer",
-    "keywords": "keywords",
+    "keywords": "steer",
     "extract": "extract",
     "judge": "judge",
     "classify": "classify",

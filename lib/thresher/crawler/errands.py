@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 from threading import Event
 
+from thresher.page.charset import decode
 from thresher.settings import Settings
 from thresher.tables.schemas import Entry
 from thresher.web.client import Client, Post, Response
@@ -55,16 +56,21 @@ class Errands:
                 rules_of[origin] = read_robots(polite_get(f"{origin}/robots.txt")) or Robots(disallow=["/"])
             return polite_get(address, post) if rules_of[origin].allows(address) else None
 
-        if (html := self._renderer.render(url, response, fetch)) is None:
-            return response
+        shell = _as_utf8(response, decode(response.body, response.content_type)[0])
+        if (html := self._renderer.render(url, shell, fetch)) is None:
+            return replace(response, detail=self._renderer.fault or "the browser could not draw it in time")
         # Its data may change while the shell does not, so the shell's validators would hide every edit.
-        body = html.encode("utf-8-sig", errors="replace")
-        return replace(response, body=body, content_type="text/html; charset=utf-8", etag=None, last_modified=None)
+        return replace(_as_utf8(response, html), etag=None, last_modified=None)
 
     def close(self) -> None:
         self._closed.set()
         self._client.close()
         self._renderer.close()
+
+
+def _as_utf8(response: Response, html: str) -> Response:
+    """The byte order mark overrules whatever charset the page declares."""
+    return replace(response, body=html.encode("utf-8-sig", errors="replace"), content_type="text/html; charset=utf-8")
 
 
 def read_robots(response: Response) -> Robots | None:

@@ -1,6 +1,6 @@
 """A link's priority under each strategy, with tunnelling, the blacklist and the editor's marks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from thresher.settings import Focus
 from thresher.tables.schemas import Entry, Reason, Status
@@ -75,6 +75,17 @@ class Steering:
     def features(self, lead: Lead, paid: SiteYield) -> Features:
         words = self.analyzer.words(lead.entry.anchor)
         return self._link_features(lead, words) | place_features(paid.evidence(lead.directory))
+
+    def explain(self, entry: Entry, paid: SiteYield) -> list[tuple[str, float]]:
+        """What speaks for and against a link, in log-odds; or the rule that sets its priority outright."""
+        lead = self.lead(replace(entry, status=Status.WAITING))
+        if entry.role in _GIVEN_PRIORITY or lead.mark == "always":
+            return [("marked always" if lead.mark == "always" else f"is a {entry.role}", entry.priority)]
+        parts = self.model.explain(self.features(lead, paid)) if self.focus.strategy == "learned" else []
+        priority = self.prioritize(lead, paid)
+        if priority == lead.doorway:
+            return [(f"tunnelling after {entry.misses} off-topic pages", round(priority, 2)), *parts]
+        return parts or [(f"the {self.focus.strategy} strategy", round(priority, 2))]
 
     def _is_predicted(self, entry: Entry) -> bool:
         return entry.status == Status.WAITING and entry.role not in _GIVEN_PRIORITY

@@ -93,7 +93,7 @@ class Visits:
         row.outlinks, worth = self.expansion.of_page(site, entry, page, is_revisit=before.round is not None)
         entry.etag, entry.last_modified = response.etag, response.last_modified
         if page.is_shell:
-            entry.reason = Reason.NEEDS_SCRIPTS
+            entry.reason, row.reason = Reason.NEEDS_SCRIPTS, response.detail or Reason.NEEDS_SCRIPTS
         changed = entry.signature != before.signature
         transitions.fetched(entry, row.fetched_at or 0.0, self._settings, changed=changed, worth=worth)
         if page.noindex or "noindex" in directives:

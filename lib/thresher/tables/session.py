@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -80,5 +81,7 @@ def _cause(error: Exception) -> str:
         return "the disk is full: free some space and run again, as nothing is lost"
     marker = f"{ThresherError.__name__}: "
     ours = next((line.partition(marker)[2] for line in lines if marker in line), None)
-    deepest = next((line for line in reversed(lines) if line.startswith("Caused by: ")), " ".join(lines[:2]))
+    deepest = next(
+        (line for line in reversed(lines) if re.match(r"(Caused by: |: )?[\w.]+(Error|Exception): ", line)), lines[0]
+    )
     return ours or f"Spark failed: {deepest[:300]}"

@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt
+
+.PHONY: demo test test-cluster test-airflow lint bench bench-quick lock
+
+demo: .venv/.installed
+	$(BIN)/thresher demo
+
+test: .venv/.installed-test
+	tests/install-programs
+	$(BIN)/thresher setup
+	$(BIN)/pytest
+
+lint: .venv/.installed-test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+test-cluster: .venv/.installed-test
+	$(BIN)/pytest -m cluster
+
+test-airflow: .venv/.installed-test
+	$(BIN)/pytest -m airflow
+
+bench: .venv/.installed-bench
+	$(BIN)/python -m benchmarks.speed
+
+bench-quick: .venv/.installed-bench
+	$(BIN)/python -m benchmarks.speed --quick
+
+# Pin the newest versions that pyproject.toml allows.
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --upgrade --universal --all-extras --no-header --no-annotate pyproject.toml -o constraints.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.installed-%: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) --editable '.[$*]'
+	touch $@

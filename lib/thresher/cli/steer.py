@@ -1,0 +1,71 @@
+"""`thresher seeds`, `keywords` and `sites`: steering a crawl by what it has found."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from thresher.cli import options
+from thresher.cli.text import table
+
+_limit = click.option("--limit", type=click.IntRange(min=1), default=20, show_default=True, help="How many to propose.")
+_accept = click.option("--accept", is_flag=True, help="Add them to the workspace.")
+_MARKS: dict[str, Any] = {"always": "always", "never": "never", "restore": "restored", "unmark": None}
+
+
+@click.command()
+@options.folder
+@_limit
+@_accept
+def seeds(folder: Path, limit: int, accept: bool) -> None:
+    """Propose the hosts and list pages that pay best as new seeds."""
+    from thresher.reports.proposals import accept_seeds, propose_seeds
+
+    workspace = options.open_workspace(folder)
+    if not (proposals := propose_seeds(workspace, limit)):
+        click.echo("No host or list page, other than the seeds, has paid well enough yet.", err=True)
+        return
+    click.echo(table((it.on_topic, "of", it.articles, "on topic", it.kind, it.url) for it in proposals))
+    if accept:
+        click.echo(f"Added {accept_seeds(workspace, (it.url for it in proposals))} seeds.", err=True)
+
+
+@click.command()
+@options.folder
+@_limit
+@_accept
+def keywords(folder: Path, limit: int, accept: bool) -> None:
+    """Propose keywords from the examples, the crawl and frequent queries."""
+    from thresher.reports.proposals import accept_keywords, propose_keywords
+
+    workspace = options.open_workspace(folder)
+    if not (proposals := propose_keywords(workspace, limit)):
+        click.echo("There is nothing to draw keywords from yet: crawl first, or add examples.", err=True)
+        return
+    click.echo(
+        table((f"{it.weight:.2f}", (it.searches and f"{it.searches} searches") or "", it.keyword) for it in proposals)
+    )
+    if accept:
+        accept_keywords(workspace, {it.keyword: it.weight for it in proposals})
+        click.echo(f"Added {len(proposals)} keywords. The next crawl judges the stored pages again.", err=True)
+
+
+@click.command()
+@options.folder
+@click.argument("action", type=click.Choice(list(_MARKS), case_sensitive=False), required=False)
+@click.argument("places", metavar="[PLACE]...", nargs=-1)
+def sites(folder: Path, action: str | None, places: tuple[str, ...]) -> None:
+    """List the marks and the blacklist; or mark a site or directory always or never, or restore it."""
+    from thresher.reports.overview import overview
+    from thresher.topic.marks import read_marks, write_mark
+
+    workspace = options.open_workspace(folder)
+    if action and not places:
+        raise click.UsageError(f"say which site or directory, as in: {action} example.com/news/")
+    for place in places:
+        write_mark(workspace.sites_file, place, _MARKS[action or ""])
+    rows: list[tuple[str, str]] = list(read_marks(workspace.sites_file).places.items())
+    if not action:
+        blacklist = overview(workspace).blacklist
+        rows += [(it.place, f"blacklisted: {it.on_topic} of {it.articles} articles on topic") for it in blacklist]
+    click.echo(table(rows) or "No site is marked or blacklisted.")

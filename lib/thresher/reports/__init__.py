@@ -1,0 +1,1 @@
+"""What the tables say, as plain values for `status` and the console. Nothing here starts Spark."""

@@ -1,0 +1,108 @@
+"""What became of one URL, and which rule decided it."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from thresher.crawler.brief import Brief
+from thresher.crawler.memory import SiteMemory, site_entry
+from thresher.crawler.training import load_kit
+from thresher.errors import ThresherError
+from thresher.reports.overview import reason_shown
+from thresher.search.connection import connect, may_have_index
+from thresher.search.index import Index
+from thresher.tables.articles import id_among
+from thresher.tables.schemas import SCHEMAS, Entry, Status
+from thresher.tables.store import Store
+from thresher.web.urls import normalize, site_of
+from thresher.workspace import Workspace
+
+
+@dataclass
+class Fetch:
+    round: int
+    fetched_at: float
+    outcome: str
+    http_status: int | None
+    reason: str | None
+    score: float | None
+
+
+@dataclass
+class History:
+    asked: str
+    url: str  # after normalising and the rewrite rules
+    status: str = "unknown"
+    reason: str | None = None
+    role: str | None = None
+    parent: str | None = None
+    anchor: str | None = None
+    found_as: str | None = None
+    depth: int | None = None
+    metadata: dict[str, str] = field(default_factory=dict)  # a seed's
+    priority: float | None = None
+    priority_parts: list[tuple[str, float]] = field(default_factory=list)  # in log-odds, by today's model
+    site_trouble: str | None = None
+    fetches: list[Fetch] = field(default_factory=list)
+    next_fetch: float | None = None
+    kind: str | None = None
+    title: str | None = None
+    score: float | None = None
+    relevant: bool | None = None
+    terms: list[tuple[str, float]] = field(default_factory=list)  # above 0 speaks for the topic
+    categories: dict[str, str] = field(default_factory=dict)
+    copy_of: str | None = None
+    part_of: str | None = None
+    in_index: bool | None = False  # None if OpenSearch cannot be reached
+
+
+_AS_STORED = (
+    "status", "role", "parent", "anchor", "found_as", "depth", "priority", "kind", "score", "relevant", "copy_of",
+    "part_of",
+)  # fmt: skip
+
+
+def url_history(workspace: Workspace, asked: str) -> History:
+    brief, store = Brief.read(workspace), Store(workspace.tables_path)
+    if (url := normalize(asked.strip() if "://" in asked else f"http://{asked.strip()}")) is None:
+        raise ThresherError(f"{asked!r} is not an http or https URL")
+    history = History(asked, brief.gate.rules.rewrite(url) or url)
+    this, site = id_among([history.url]), site_entry(site_of(history.url))
+    query = f"SELECT *, {reason_shown(workspace.settings)} AS shown FROM entries WHERE {this} OR id = {site.id}"
+    rows = {row["status"] == Status.SITE: row for row in store.rows(query)} if store.exists() else {}
+    memory = SiteMemory.from_json(rows.get(True, {}).get("memory"))
+    history.site_trouble = memory.trouble
+    if (row := rows.get(False)) is None:
+        history.reason = brief.gate.refusal(history.url, site.site) or "no page that was read links to it"
+        return history
+
+    entry = Entry(**{name: row[name] for name in SCHEMAS["crawldb"].names})
+    vars(history).update({name: row[name] for name in _AS_STORED}, reason=row["shown"])
+    history.metadata, history.categories = json.loads(entry.memory or "{}"), json.loads(entry.categories or "{}")
+    history.next_fetch = entry.next_fetch if entry.fetched_at else None
+    columns = "round, fetched_at, outcome, http_status, reason, score"
+    history.fetches = [Fetch(**it) for it in store.rows(f"SELECT {columns} FROM segments WHERE {this} ORDER BY round")]
+    if store.last_round("crawldb"):
+        content = f"SELECT raw, content_type, title FROM segments WHERE {this} AND round = {entry.round or 0}"
+        _explain(history, brief, entry, memory, next(store.rows(content), None))
+    history.in_index = _is_indexed(brief, entry.url) if entry.fetched_at else False
+    return history
+
+
+def _explain(history: History, brief: Brief, entry: Entry, memory: SiteMemory, content: dict[str, Any] | None) -> None:
+    kit = load_kit(brief)
+    history.priority_parts = kit.steering.explain(entry, memory.paid)
+    if content and content["raw"] and entry.kind != "feed":
+        page = brief.reader.read(content["raw"], entry.url, content["content_type"], memory.repeated)
+        history.title, history.terms = content["title"], kit.appraiser.judge.explain(brief.analyzer, page.zones)
+
+
+def _is_indexed(brief: Brief, url: str) -> bool | None:
+    workspace = brief.workspace
+    if not may_have_index(workspace):
+        return False
+    try:
+        with connect(workspace) as connection:
+            return Index(connection.address, workspace.settings.search.index, brief.analyzer.segmenter).holds(url)
+    except ThresherError:
+        return None

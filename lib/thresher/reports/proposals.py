@@ -1,0 +1,94 @@
+"""Seeds and keywords that the crawl proposes, and taking them into the workspace's files."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from thresher.files import read_text, replace_file
+from thresher.library.feedback import read_feedback
+from thresher.tables.store import Store
+from thresher.topic.examples import read_examples
+from thresher.topic.keywords import format_keywords, parse_keywords, read_keywords
+from thresher.topic.suggest import suggest_keywords
+from thresher.web.seeds import format_seeds, parse_seeds, read_seeds
+from thresher.web.urls import origin_of
+from thresher.workspace import Workspace
+
+_FEWEST_FINDS, _LEAST_SHARE = 5, 0.5
+_DOCUMENTS = 400  # of each side, that keywords are drawn from
+_FEWEST_SEARCHES, _LONGEST_QUERY, _QUERY_WEIGHT = 3, 12, 0.5
+
+
+@dataclass
+class SeedProposal:
+    url: str
+    kind: str  # "host" or "list"
+    on_topic: int  # of the articles that it holds, or led to
+    articles: int
+
+
+@dataclass
+class KeywordProposal:
+    keyword: str
+    weight: float
+    searches: int = 0  # how often editors searched for it, if that is why it is proposed
+
+
+def propose_seeds(workspace: Workspace, limit: int = 20) -> list[SeedProposal]:
+    """The hosts and list pages that have paid best, and are not seeds yet."""
+    store = Store(workspace.tables_path)
+    if not store.exists():
+        return []
+    tally = "count(*) FILTER (WHERE relevant) AS on_topic, count(*) AS articles"
+    articles = "entries WHERE kind = 'article' AND copy_of IS NULL AND part_of IS NULL"
+    hosts = store.rows(f"SELECT min(url) AS url, {tally} FROM {articles} GROUP BY site")
+    lists = store.rows(f"""
+        SELECT url, on_topic, articles FROM (SELECT parent, {tally} FROM {articles} GROUP BY parent)
+        JOIN (SELECT url FROM entries WHERE kind IN ('list', 'feed') AND role != 'pager') ON url = parent""")
+    found = [SeedProposal(kind="list", **row) for row in lists]
+    found += [SeedProposal(kind="host", **row | {"url": f"{origin_of(row['url'])}/"}) for row in hosts]
+    known = {seed.url for seed in read_seeds(workspace.seeds_file)}
+    paying = {it.url: it for it in found if it.on_topic >= max(_FEWEST_FINDS, _LEAST_SHARE * it.articles)}
+    best_first = sorted(paying.values(), key=lambda it: (-(it.on_topic**2) / it.articles, it.url))
+    return [proposal for proposal in best_first if proposal.url not in known][:limit]
+
+
+def accept_seeds(workspace: Workspace, urls: Iterable[str]) -> int:
+    """Add the seeds that are new, and say how many those were."""
+    known = {seed.url for seed in read_seeds(workspace.seeds_file)}
+    new = [seed for seed in parse_seeds("\n".join(urls), "the new seeds") if seed.url not in known]
+    _append(workspace.seeds_file, format_seeds(new))
+    return len(new)
+
+
+def propose_keywords(workspace: Workspace, limit: int = 20) -> list[KeywordProposal]:
+    """Frequent queries, then the terms that set the examples and the on-topic articles apart from the others."""
+    known, store = read_keywords(workspace.topic_file), Store(workspace.tables_path)
+    texts: dict[bool, list[str]] = {True: [], False: []}
+    for example in read_examples(workspace.examples_file):
+        texts[example.relevant].append(f"{example.title}\n{example.text}")
+    for relevant in texts if store.exists() else ():
+        chosen = (
+            f"SELECT id FROM entries WHERE kind = 'article' AND relevant = {relevant} ORDER BY id LIMIT {_DOCUMENTS}"
+        )
+        rows = store.rows(f"SELECT title, text FROM pages WHERE id IN ({chosen}) ORDER BY id")
+        texts[relevant] += [f"{row['title'] or ''}\n{row['text']}" for row in rows]
+    proposals = {
+        query: KeywordProposal(query, _QUERY_WEIGHT, searches)
+        for query, searches in read_feedback(workspace.library_url).queries
+        if searches >= _FEWEST_SEARCHES and query.isalnum() and 1 < len(query) <= _LONGEST_QUERY and query not in known
+    }
+    terms = suggest_keywords(texts[True], texts[False], [*known, *proposals], limit) if texts[True] else {}
+    return [*list(proposals.values())[: limit // 2], *map(KeywordProposal, terms, terms.values())][:limit]
+
+
+def accept_keywords(workspace: Workspace, weights: Mapping[str, float]) -> None:
+    """Add keywords. Their weights, of at most 1, are scaled to those of the topic."""
+    heaviest = max(read_keywords(workspace.topic_file).values())
+    lines = format_keywords({keyword: round(weight * heaviest, 2) for keyword, weight in weights.items()})
+    parse_keywords(lines, "the new keywords")
+    _append(workspace.topic_file, lines)
+
+
+def _append(path: Path, lines: str) -> None:
+    replace_file(path, f"{read_text(path).rstrip()}\n{lines}".encode())

@@ -1,0 +1,35 @@
+import shutil
+
+import pytest
+
+from tests.support.commands import thresher
+from thresher.demo.server import sample_web
+from thresher.search.node import stop_node
+from thresher.workspace import Workspace
+
+
+@pytest.fixture(scope="session")
+def sample():
+    with sample_web() as web:
+        yield web
+
+
+@pytest.fixture(scope="session")
+def crawled(sample, tmp_path_factory):
+    """A workspace that has crawled the sample web. Tests only read it."""
+    folder = tmp_path_factory.mktemp("crawled")
+    seeds, workspace = folder / "seeds.txt", folder / "workspace"
+    seeds.write_text("\n".join(sample.seeds))
+    settings = ["--set", f"fetch.networks={sample.networks}", "--set", "fetch.delay=0", "--set", "focus.min_priority=0"]
+    thresher("init", workspace, "--topic", sample.topic, "--seeds", seeds, *settings)
+    thresher("crawl", workspace)
+    yield workspace
+    stop_node(Workspace.open(workspace))
+
+
+@pytest.fixture
+def crawled_copy(crawled, tmp_path):
+    """A private copy of it, with no index until its next crawl."""
+    workspace = shutil.copytree(crawled, tmp_path / "workspace", ignore=shutil.ignore_patterns("index"))
+    yield workspace
+    stop_node(Workspace.open(workspace))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from opensearchpy import OpenSearch, exceptions
+from opensearchpy import JSONSerializer, OpenSearch, exceptions
 from urllib3 import Timeout
 
 from thresher.errors import ThresherError
@@ -58,6 +58,7 @@ class Address:
             timeout=_TIMEOUT,
             max_retries=retries,
             pool_maxsize=40,
+            serializers={"text/plain": JSONSerializer()},  # so that some other server's text is an error
         )
 
     @contextmanager

@@ -40,16 +40,19 @@ def search_request(query: Query, terms: Terms, any_word: bool) -> Clause:
         "filter": [*map(holds, terms.phrases), _any_word(terms) if any_word else _every_word(terms)],
         "must_not": [*map(holds, terms.excluded_phrases), *map(_has_word, terms.excluded_words)],
     }
-    found, ranking = {"bool": matching}, _ranking(terms)
+    # A title or a quoted passage finds its page even when its own quotes and dashes read as operators.
+    readings: list[Clause] = [{"bool": matching}]
+    ranking = _ranking(terms)
+    if terms.passage:
+        readings.append(holds(terms.passage))
     if key := title_key(query.text):
-        # A title finds its page even when its own quotes and dashes read as operators.
-        found = _any([found, {"term": {"title_key": key}}])
-        ranking.append(_bonus({"term": {"title_key": key}}, _EXACT_TITLE_WEIGHT * len(key)))
+        readings.append({"term": {"title_key": key}})
+        ranking.append(_bonus(readings[-1], _EXACT_TITLE_WEIGHT * len(key)))
     importance = {"field_value_factor": {"field": "importance", "factor": IMPORTANCE_BOOST}}
     return {
         "query": {
             "function_score": {
-                "query": {"bool": {"filter": [found, *_filters(query)], "should": ranking}},
+                "query": {"bool": {"filter": [_any(readings), *_filters(query)], "should": ranking}},
                 "functions": [{"weight": 1}, importance],
                 "score_mode": "sum",
             }

@@ -22,6 +22,7 @@ _OPERATOR = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_QUOTES_IN_QUOTES = re.compile(r'["“”「『](.*["“”「」『』].*)["“”」』]', re.DOTALL)
 _COMPOUND = re.compile(r"[a-z0-9]+(?:[-._/'][a-z0-9]+)+|[a-z]+[+#]+")  # 3.5, apt-get, c++
 _PARTICLES = frozenset("的了和与及或在是之对把被等")  # a page need not have them
 _QUESTION = re.compile(r"什么|哪|谁|多少|怎么|怎样|如何|为何|是否|吗|\?\s*$")
@@ -32,6 +33,7 @@ class Terms:
     """All folded."""
 
     is_question: bool = False  # its answer is unlikely to have all of its words
+    passage: str | None = None  # the whole query read as one phrase, when its inner quotes may be the page's
     phrases: list[str] = field(default_factory=list)  # every result holds these
     excluded_phrases: list[str] = field(default_factory=list)
     excluded_words: list[str] = field(default_factory=list)
@@ -57,6 +59,9 @@ def read_terms(text: str, segmenter: Segmenter) -> Terms:
         terms.quoted.append(marks)
     terms.is_question = bool(terms.unquoted and _QUESTION.search(loose))
     wanted = " ".join((*terms.quoted, loose))
+    if enclosed := _QUOTES_IN_QUOTES.fullmatch(fold(text).strip()):
+        terms.passage = " ".join(enclosed[1].split())
+        terms.quoted.append(terms.passage)
     runs = UNSPACED_RUN.findall(wanted)
     terms.substrings = _first(terms.substrings, _MAX_WORDS)
     terms.whole_words = _first(terms.whole_words, _MAX_WORDS)
@@ -65,7 +70,7 @@ def read_terms(text: str, segmenter: Segmenter) -> Terms:
     terms.pairs = _first((run[at : at + 2] for run in runs for at in range(len(run) - 1)), _MAX_PAIRS)
     terms.compounds = _first(_COMPOUND.findall(loose), MAX_OPERATORS)
     # A number with all its punctuation left out is not recognised as one, yet is its own key.
-    numbers = (*standard_numbers(loose), *document_numbers(loose), *loose.split(), loose)
+    numbers = (*standard_numbers(wanted), *document_numbers(wanted), *loose.split(), loose)
     keys = (number_key(number) for number in numbers if len(number) <= _LONGEST_NUMBER and re.search(r"\d", number))
     terms.number_keys = _first(keys, MAX_OPERATORS)
     return terms

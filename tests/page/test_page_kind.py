@@ -24,6 +24,15 @@ LISTS = {
     "dates first": section(teasers("<div><p>2024-05-06</p><p>{link}</p></div>")),
     "summaries": section(teasers("<div><h3>{link}</h3><p>{summary}</p><span>2024-05-06 来源：港口日报</span></div>")),
     "dated summaries": section(teasers("<li><div>2024-05-06</div><h3>{link}</h3><p>{summary}</p></li>")),
+    "named boxes": section(
+        teasers(
+            '<div class="item"><h3>{link}</h3><div class="desc">{summary}</div><div class="at">2024-05-06</div></div>'
+        )
+    ),
+    "pictures and tags": section(
+        teasers('<div><img src=p.jpg><h3>{link}</h3><p><a href=/t>港口</a></p><p class="s">{summary}</p></div>')
+    ),
+    "bare paragraphs": section(teasers("<p>{link}</p><p>{summary}</p>")),
     "long summaries": section(teasers("<h2>{link}</h2><p>{summary}{summary}{summary}</p><a href=/m>阅读全文</a>", 20)),
     "summaries in the links' lines": section(teasers("<li>{link} {summary}</li>")),
     "two summaries": section(teasers("<div><h3>{link}</h3><p>{summary}</p></div>", 2)),
@@ -46,6 +55,7 @@ ARTICLES = {
     "notice": article("<p>港区今日暂停作业。</p>"),
     "undated notice": article("<p>因大雾，港区今日暂停作业，恢复时间另行通知。</p>", byline=""),
     "notice over related links": article("<p>港区今日暂停作业。</p>", after=headlines()),
+    "links between its paragraphs": article(paragraphs() + teasers("<h3>{link}</h3><p>{summary}</p>")),
     "attachment only": article('<p><a href="a.pdf">一季度统计表.pdf</a></p>'),
     "profile": section(paragraphs(), "公司简介"),
     "directory entry": section(

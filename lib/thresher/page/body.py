@@ -16,7 +16,6 @@ class Body:
     lines: list[int]
     text: str
     boxes: list[Box]
-    is_thread: bool = False
 
 
 def find_body(layout: Layout, headline: int | None, repeated: Container[int] = (), is_forum: bool = False) -> Body:
@@ -34,7 +33,7 @@ def find_body(layout: Layout, headline: int | None, repeated: Container[int] = (
         kept = without_post_furniture(lines, [at for at in kept if at > weights.headline])
     else:
         kept = trimmed(weights, kept)
-    return Body(kept, paragraphs(lines[at] for at in kept), boxes, is_thread)
+    return Body(kept, paragraphs(lines[at] for at in kept), boxes)
 
 
 def paragraphs(lines: Iterable[Line]) -> str:

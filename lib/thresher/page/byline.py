@@ -20,6 +20,7 @@ _WESTERN_BYLINE = re.compile(r"(?:By|Posted|Published|Updated)\b|.*\d:\d\d(?!.*\
 _TITLES = re.compile(
     r"\S*(?:记者|記者|通讯员|评论员|实习生|撰稿人)|\S*(?:报道|报导|摄影?|整理|供稿)$|[文图]\s*/|/\s*[文图]"
 )
+_NO_OUTLET = re.compile(r"未知|不详|暂无|转载|null|\w+=.*|[\W\d]*")
 _NOBODY = re.compile(
     r"佚名|未知|不详|匿名|暂无|无|本站|原创|转载|管理员|系统管理员|完|图|资料图|略|admin(?:istrator)?|null|none|unknown|https?:.*|[\W\d_]*",
     re.I,
@@ -47,7 +48,7 @@ def outlet(text: str) -> str | None:
     name = _value(text)
     if not name.isascii():
         name = re.split(r"(?<=[^\x00-\x7f])\s|，", name, maxsplit=1)[0]
-    return name if 1 < len(name) <= 50 and name not in ("未知", "不详", "暂无", "null") else None
+    return name if 1 < len(name) <= 50 and not _NO_OUTLET.fullmatch(name) else None
 
 
 def people(text: str) -> str | None:

@@ -43,7 +43,9 @@ _WESTERN_NAME = re.compile(r"(?:(?:[A-ZÀ-Þ][\w.'’-]*|and|&|van|von|der?|la)(
 _NOT_WESTERN_NAME = re.compile(
     r"\s+(?:Published|Updated|Posted|On|Staff|Senior|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.? \d)\b.*"
 )
-_NOT_A_PERSON = re.compile(r"(?:网|報|报|社|局|厅|部|委|处|科|室|会|中心|公司|政府|\.com|\.cn)$|cms|@", re.I)
+_NOT_A_PERSON = re.compile(
+    r"(?:网|報|报|社|局|厅|部|委|处|科|室|会|中心|公司|政府|\.com|\.cn)$|cms|team\b|[@_=!]", re.I
+)
 _OUTLET_NAME = (
     r"[\u4e00-\u9fff]{1,12}(?:[日晚时商早晨快周市年券济闻京业通工]报(?<!通报)"
     r"|(?<![官联电上外])网|通讯社|华社|杂志|周刊|网络版|电视台)"

@@ -30,7 +30,9 @@ _CONTENT = re.compile(
 )
 _PRECEDENCE = (*_ROLES, "content")
 # Names that describe the page's state or subject, as `has-sidebar` and `tag-social-media` do.
-_INCIDENTAL = re.compile(r"(?:has|with|no|is|tag|category|js-has)[-_]|[^:\[]*+[:\[]")
+_INCIDENTAL = re.compile(
+    r"(?:is|tag|category|(?:.*[-_])?(?:has|with|no))[-_]|.*(?:content|main|and)[-_]sidebar|[^:\[]*+[:\[]"
+)
 
 # Every alternative starts with a plain character, which lets the search skip quickly over other text.
 _LEGAL = re.compile(
@@ -70,7 +72,7 @@ _CONTROLS = frozenset(
 )
 _STOCK_OPENING = re.compile(
     r"[\W_]{0,3}+(?:[上下前后]一[篇条页则]|[您你]?(?:当前|现在|所在)的?(?:所在)?位置|您的位置"
-    r"|分享(?:到|至|本文)|打印本页|关闭(?:窗口|本页)|返回(?:顶部|首页|列表)|字[号体](?:大小)?\s*[:：【\[]"
+    r"|分享(?:到|至|本文|让)|打印本页|关闭(?:窗口|本页)|返回(?:顶部|首页|列表)|字[号体](?:大小)?\s*[:：【\[]"
     r"|扫一扫|扫描二维码|长按.{0,6}二维码|点击(?:进入|查看|上方|下方|蓝字)|声明\s*[:：】]|您的浏览器"
     r"|Advertisement|ADVERTISEMENT|Share (?:[Tt]his|on)|Sign up for|Subscribe to|Follow (?:us|@)|Click here"
     r"|(?i:read (?:more|also|next)|related(?: \w+)?|see also)\s*:|Your browser|Loading\W*$)"

@@ -138,7 +138,8 @@ class Kin:
                 opening = max(before, key=held.__getitem__, default=None)
                 if opening is not None and held[opening] > 40:
                     posts = _outermost([opening, *posts])
-                if sum(max(weights.scores[box], 0) for box in posts) > 0.3 * weights.scores[self.best]:
+                overlapping = (box for box in posts if box.start < self.best.end and self.best.start < box.end)
+                if sum(max(weights.scores[box], 0) for box in overlapping) > 0.3 * weights.scores[self.best]:
                     return posts
         return []
 

@@ -6,6 +6,7 @@ from thresher.page.body import Body
 from thresher.page.byline import is_byline
 from thresher.page.furniture import opens_afterword
 from thresher.page.head import Head
+from thresher.page.kin import look_of
 from thresher.page.layout import Layout
 from thresher.page.model import Kind, Page
 from thresher.page.weights import is_link_line, is_sentence
@@ -90,12 +91,12 @@ def page_kind(layout: Layout, page: Page, body: Body, url: str, has_headline: bo
     size = len(page.text.encode())
     if size < _SHORT_TEXT and not is_dated and _turns_away(layout, page):
         return "other"
-    if not body.is_thread and (_holds_summaries(layout, body, is_dated) or _runs_on_from_links(layout, body, is_dated)):
+    if _holds_summaries(layout, body, is_dated) or _runs_on_from_links(layout, body, is_dated):
         return "list"
     if _HOME.fullmatch(url) and not is_dated:
         linked = sum(line.linked for line in layout.lines)
         return "article" if size > max(_LONG_TEXT, 3 * linked) or (size > _NOTICE and not linked) else otherwise
-    if is_dated or body.is_thread or any(record.kind == "company" for record in page.records):
+    if is_dated or any(record.kind == "company" for record in page.records):
         return "article" if size >= _NOTICE or page.attachments else otherwise
     prose = sum(line.size for at in body.lines if is_sentence(line := layout.lines[at]))
     if prose >= _SHORT_TEXT or (has_headline and size >= _LONG_TEXT):
@@ -122,17 +123,23 @@ def _holds_summaries(layout: Layout, body: Body, is_dated: bool) -> bool:
     lines = layout.lines
     if not body.lines or sum(lines[at].size for at in body.lines if lines[at].size > _MAX_SUMMARY) > 2 * _MAX_SUMMARY:
         return False
+    leading = lines[max(body.lines[0] - 3, 0) : body.lines[0] + 1]
+    if is_dated and not any(line.linked >= _HEADLINE_LINK and is_link_line(line) for line in leading):
+        return False  # an article that has links to others set between its paragraphs
     kept = set(body.lines)
-    runs: dict[tuple[str | None, ...], list[int]] = {}  # by the look of the headline: the text's bytes under each
+    runs: dict[tuple[str | None, str], list[int]] = {}  # by the look of the headline: the text's bytes under each
+    seen = set()  # a thread repeats its title and its members' names; a list repeats no headline
     for at in range(max(body.lines[0] - 30, 0), min(body.lines[-1] + 30, len(lines) - 1)):
         line = lines[at]
-        if line.linked < 18 or is_link_line(lines[at + 1]) or not is_link_line(line) or is_byline(line.text[:12]):
+        if line.linked < 18 or not is_link_line(line) or line.text in seen or is_byline(line.text[:24]):
             continue
-        end = next((to for to in range(at + 1, min(at + 7, len(lines))) if is_link_line(lines[to])), at + 3)
-        if 45 <= sum(under.size for under in lines[at + 1 : end]) <= _MAX_SUMMARY:
-            look = (line.box.node.tag, line.box.node.attrs.get("class"))
-            runs.setdefault(look, []).append(sum(lines[under].size for under in range(at + 1, end) if under in kept))
-    size = sum(lines[at].size for at in kept)
+        seen.add(line.text)
+        after = range(at + 1, min(at + 7, len(lines)))
+        end = next((to for to in after if lines[to].linked >= 18 and is_link_line(lines[to])), at + 4)
+        if 45 <= sum(under.size - under.linked for under in lines[at + 1 : end]) <= _MAX_SUMMARY:
+            held = sum(lines[under].size for under in range(at + 1, end) if under in kept)
+            runs.setdefault(look_of(line.box), []).append(held)
+    size = sum(lines[at].size for at in kept if not is_link_line(lines[at]))
     counts = [sum(map(bool, run)) - 1 if is_dated else len(run) for run in runs.values() if sum(run) > 0.6 * size]
     return max(counts, default=0) >= 2
 

@@ -107,7 +107,8 @@ def _stays(weights: Weights, link: Line, is_alone_inside: bool) -> bool:
         return True
     if _is_data(link) and (row := row_of(link)):
         return any(not cell.linked for cell in weights.lines[row.start : min(row.end, row.start + 20)])
-    is_cited = link.box.node.tag in HEADINGS or link.size - link.linked > 12
+    is_heading = link.box.node.tag in HEADINGS and not (link.box.parent and link.box.parent.node.tag == "li")
+    is_cited = is_heading or link.size - link.linked > 12
     return is_alone_inside and is_cited and not is_boilerplate(link.text)
 
 

@@ -63,7 +63,7 @@ class Weights:
         for box in reversed(unknown):
             role = "comments" if self._is_afterword(box) else box_role(box)
             if role and not box.start <= self.headline < box.end:
-                if self._is_furniture(box, role):
+                if not (role == "doubtful" and setting[0]) and self._is_furniture(box, role):
                     setting = box, _FURNITURE_WEIGHT
                 elif role == "content" and setting[0] is None:
                     setting = None, _NAMED_CONTENT_WEIGHT

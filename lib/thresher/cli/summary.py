@@ -23,8 +23,9 @@ _LISTED = 5
 def summarize(chain: Crawl, end: End) -> str:
     job, counts = chain.job, chain.job.progress.counts
     articles, on_topic, _ = count_articles(job.store)
+    seconds = time.time() - job.progress.started_at
     lines = [
-        f"Requested {counts.requests:,} pages from {counts.hosts:,} hosts in {time.time() - job.progress.started_at:.0f} s: "
+        f"Requested {counts.requests:,} pages from {counts.hosts:,} hosts in {seconds:.0f} s: "
         f"{counts.on_topic:,} on topic, {counts.not_modified:,} unchanged, {counts.failed:,} failed.",
         f"The workspace holds {on_topic:,} on-topic articles, of {articles:,} read.",
         f"Stopped because {_WHY[end]}.",

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from thresher.crawler.errands import Errands, read_robots
 from thresher.crawler.frontier import Frontier
 from thresher.crawler.kit import Kit
+from thresher.crawler.restraint import Restraint
 from thresher.crawler.setbacks import cause_of
 from thresher.crawler.site import Site
 from thresher.crawler.steering import Lead
@@ -26,10 +27,6 @@ _NEWS_INTERVAL = 0.25
 _LONGEST_IDLE = 10.0  # seconds; with nothing to ask for longer, the next round may find more to do
 _MOST_LEADS = 250_000  # bounds a task's memory
 _ENTRIES_PER_ROW = 5000
-
-# While better links wait for their host, requests go to far worse ones only out of this allowance.
-_FAR_WORSE = 0.5
-_EXPLORING_PER_REQUEST, _EXPLORING_PER_SECOND, _MOST_EXPLORING = 0.1, 0.25, 5.0
 
 
 @dataclass(frozen=True)
@@ -60,8 +57,8 @@ class FetchTask:
         self._counts = Counts()
         self._asked: dict[int, Lead] = {}
         self._rows: list[Segment] = []
-        self._started = self._explored_at = time.time()
-        self._exploring = 0.0
+        self._started = time.time()
+        self._restraint = Restraint(kit.settings, frontier.scheduler, self._started)
 
     def run(self) -> Iterator[Segment]:
         try:
@@ -102,7 +99,7 @@ class FetchTask:
                 continue
             if (free_at := self._free_at(site)) > now:
                 scheduler.release(site.entry.site, free_at)
-            elif self._holds_back(lead.entry.priority, now):
+            elif self._restraint.holds_back(lead.entry.priority, now):
                 return min(self._fetch.delay / 10 + 0.002, _NEWS_INTERVAL)
             else:
                 self._approach(site, lead, now)
@@ -111,20 +108,6 @@ class FetchTask:
     def _may_go_on(self, now: float) -> bool:
         in_time = now < self._started + self._fetch.round_seconds or not self._counts.requests + len(self._rows)
         return in_time and self._counts.requests < self._orders.requests and len(self._frontier.leads) < _MOST_LEADS
-
-    def _holds_back(self, priority: float, now: float) -> bool:
-        if not self._kit.settings.focus.min_priority:  # everything is wanted, so no host need stand idle
-            return False
-        self._exploring = min(self._exploring + (now - self._explored_at) * _EXPLORING_PER_SECOND, _MOST_EXPLORING)
-        self._explored_at = now
-        soon = now + 2 * self._fetch.delay
-        if priority >= _FAR_WORSE or priority >= _FAR_WORSE * self._frontier.scheduler.best_occupied(soon):
-            self._exploring += _EXPLORING_PER_REQUEST
-        elif self._exploring >= 1:
-            self._exploring -= 1
-        else:
-            return True
-        return False
 
     def _pause(self, site: Site) -> float:
         asked = (rules.crawl_delay or 0.0 for _, rules in site.memory.robots.values())

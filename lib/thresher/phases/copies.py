@@ -44,7 +44,8 @@ def find_copies(job: Job) -> None:
 def _drop_error_pages(job: Job) -> None:
     """Articles with the text that their site gave for a made-up address, read before that was known."""
     query = """
-        SELECT page.* FROM entries page JOIN entries probe ON probe.site = page.site AND probe.signature = page.signature
+        SELECT page.* FROM entries page
+        JOIN entries probe ON probe.site = page.site AND probe.signature = page.signature
         WHERE probe.role = 'probe' AND page.kind = 'article' AND page.depth > 0"""
     if any(job.store.rows(f"SELECT id FROM ({query}) LIMIT 1")):
         gone = {"status": F.lit(Status.GONE), "reason": F.lit(Reason.SOFT_404)}

@@ -1,0 +1,28 @@
+"""Keeping a task on its best links while their hosts are busy, instead of filling the wait with poor ones."""
+
+from thresher.settings import Settings
+from thresher.web.scheduler import Scheduler
+
+# While better links wait for their host, requests go to far worse ones only out of an allowance for exploring.
+_FAR_WORSE = 0.5
+_EXPLORING_PER_REQUEST, _EXPLORING_PER_SECOND, _MOST_EXPLORING = 0.1, 0.25, 5.0
+
+
+class Restraint:
+    def __init__(self, settings: Settings, scheduler: Scheduler, now: float) -> None:
+        self._settings, self._scheduler = settings, scheduler
+        self._allowance, self._updated_at = 0.0, now
+
+    def holds_back(self, priority: float, now: float) -> bool:
+        if not self._settings.focus.min_priority:  # everything is wanted, so no host need stand idle
+            return False
+        self._allowance = min(self._allowance + (now - self._updated_at) * _EXPLORING_PER_SECOND, _MOST_EXPLORING)
+        self._updated_at = now
+        soon = now + 2 * self._settings.fetch.delay
+        if priority >= _FAR_WORSE or priority >= _FAR_WORSE * self._scheduler.best_occupied(soon):
+            self._allowance += _EXPLORING_PER_REQUEST
+        elif self._allowance >= 1:
+            self._allowance -= 1
+        else:
+            return True
+        return False

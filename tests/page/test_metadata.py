@@ -57,6 +57,7 @@ def test_what_the_page_does_not_say_is_none(byline):
         ([PARAGRAPHS[0], PARAGRAPHS[1] + "（记者林海）"], "林海"),
         ([PARAGRAPHS[0], PARAGRAPHS[1] + "（林海）"], "林海"),
         ([PARAGRAPHS[0], PARAGRAPHS[1] + "（完）"], None),
+        ([*PARAGRAPHS, "posted @ 2024-05-06 09:30 林海 阅读(35) 评论(2)"], "林海"),
         ([*PARAGRAPHS, "港口日报记者 林海 东港报道"], "林海"),
     ],
 )

@@ -21,7 +21,7 @@ _SOURCE = re.compile(
     r"|來源\s*[:：]|出处\s*[:：]|稿源\s*[:：]|转载?自\s*[:：]|Source(?<!.Source)\s*:"
 )
 _AUTHOR = re.compile(
-    r"作\s?者\s*[:：|｜丨/]|作者(?<![^\s(（]作者)\s|撰(?:稿人?|文)\s*[:：|｜丨/]|执笔人?\s*[:：]|发帖人\s*[:：]"
+    r"作\s?者\s*[:：|｜丨/]|作者(?<![^\s(（]作者)\s|撰(?:稿人?|文)\s*[:：|｜丨/]|执笔人?\s*[:：]|发[帖布]人\s*[:：]|发布者\s*[:：]"
     r"|文(?<![^\s(（图/]文)\s*[:：|｜丨/／]"
 )
 _NAME = r"[\u4e00-\u9fff]{2,4}"
@@ -33,9 +33,11 @@ _REPORTER = re.compile(
     rf"|记者\s*([\u4e00-\u9fff]{{2,3}}?)\s*(?:报道|報導)"
 )
 _SIGNED = re.compile(r"[。！？”]\s*[(（]([\u4e00-\u9fff]{2,3}(?:[\s、]+[\u4e00-\u9fff]{2,3})*)[)）]$")
-_POSTED_BY = re.compile(
+_POSTED_BLOG_FOOT = re.compile(r"[Pp]osted (?:on|@) [\d :/-]{10,20} (?:by )?(\S{2,24}) 阅读")
+_BY = re.compile(
     r"(?:本[贴帖文]由)?\s*((?:(?!文章|编辑|更新|修改|发[布表])[^:：|，。]){2,24}?)\s*(?:发表于|发布于|于)\s*20\d\d"
 )
+_BLOG_FOOT = re.compile(r"[Pp]osted (?:on|@) [\d :/-]{10,20} (?:by )?(\S{2,24}) 阅读")
 _BY = re.compile(
     r"(?:^|[|·•]\s*|\d,? |(?:[Ww]ritten|[Pp]osted|Story|Words) )(?:[Bb]y|BY|[Vv]on|Author:):?\s+([A-Z].{2,80})"
 )
@@ -144,6 +146,7 @@ class Credits:
         yield from (
             match[1] for match in map(_POSTED_BY.match, near + self.closing) if match and match.string[-1] != "。"
         )
+        yield from (match[1] for match in map(_BLOG_FOOT.match, self.closing) if match)
         yield from (match[1] for match in map(_SIGNED.search, self.ending) if match)
         site = self.head.first("og:site_name", "sitename")
         for name in map(self.head.first, _AUTHOR_METAS):

@@ -57,7 +57,7 @@ class Reader:
         return self._read(content, url, content_type, repeated, in_full=True)
 
     def read_text(self, content: bytes | str, url: str = "") -> Page:
-        """Only the title, text, author, source and date, and a template's fields, at about half the cost."""
+        """Only the title, text, author, source and date, and a template's fields, for about a quarter less CPU."""
         return self._read(content, url, "", None, in_full=False)
 
     def _read(

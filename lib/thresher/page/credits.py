@@ -33,8 +33,7 @@ _REPORTER = re.compile(
     rf"|记者\s*([\u4e00-\u9fff]{{2,3}}?)\s*(?:报道|報導)"
 )
 _SIGNED = re.compile(r"[。！？”]\s*[(（]([\u4e00-\u9fff]{2,3}(?:[\s、]+[\u4e00-\u9fff]{2,3})*)[)）]$")
-_POSTED_BLOG_FOOT = re.compile(r"[Pp]osted (?:on|@) [\d :/-]{10,20} (?:by )?(\S{2,24}) 阅读")
-_BY = re.compile(
+_POSTED_BY = re.compile(
     r"(?:本[贴帖文]由)?\s*((?:(?!文章|编辑|更新|修改|发[布表])[^:：|，。]){2,24}?)\s*(?:发表于|发布于|于)\s*20\d\d"
 )
 _BLOG_FOOT = re.compile(r"[Pp]osted (?:on|@) [\d :/-]{10,20} (?:by )?(\S{2,24}) 阅读")

@@ -85,6 +85,8 @@ class Address:
         except exceptions.TransportError as error:
             if error.status_code == 401:
                 raise ThresherError(f"{server} refused the login: check {CREDENTIALS}") from None
+            if error.status_code == 503 and self.log:
+                raise ThresherError(f"{server} cannot read its index: `thresher index` builds it again") from None
             cause = reason(error.info.get("error", error.error) if isinstance(error.info, dict) else error.error)
             raise ThresherError(f"{server} answered {error.status_code}: {cause}") from None
         except exceptions.OpenSearchException as error:

@@ -40,11 +40,11 @@ def doctor(folder: Path | None) -> None:
 
 
 def _jars() -> Path:
-    from thresher.tables.jars import jar_folder
+    from thresher.tables.jars import CORE_JARS
 
-    if not jar_folder().exists():
-        raise ThresherError("the Delta and GraphFrames jars are missing: run `thresher setup`")
-    return jar_folder()
+    if not CORE_JARS.folder.exists():
+        raise ThresherError(f"the {CORE_JARS.name} jars are missing: run `thresher setup`")
+    return CORE_JARS.folder
 
 
 def _opensearch(folder: Path | None) -> str:

@@ -6,13 +6,15 @@ from thresher.shipped import CONF, JOBS
 
 
 @click.command()
-def setup() -> None:
+@click.option("--s3", is_flag=True, help="Also the jars for tables on S3, which a job otherwise gets on first use.")
+def setup(s3: bool) -> None:
     """Download the jars and OpenSearch, once for each user."""
     from thresher.search.install import install_opensearch
-    from thresher.tables.jars import install_jars
+    from thresher.tables.jars import CORE_JARS, S3_JARS
 
-    click.echo("Getting the Delta and GraphFrames jars…", err=True)
-    install_jars(again=True)  # Ivy's cache, which spark-submit reads, may have been emptied since
+    for jars in [CORE_JARS, S3_JARS] if s3 else [CORE_JARS]:
+        click.echo(f"Getting the {jars.name} jars…", err=True)
+        jars.install(again=True)  # Ivy's cache, which spark-submit reads, may have been emptied since
     click.echo("Getting OpenSearch…", err=True)
     install_opensearch()
     click.echo("Thresher is ready. Try: thresher demo")
@@ -28,11 +30,11 @@ def where(what: str | None) -> None:
 
 def install_missing(with_opensearch: bool) -> None:
     from thresher.search.install import install_opensearch, installed_opensearch
-    from thresher.tables.jars import install_jars, jar_folder
+    from thresher.tables.jars import CORE_JARS
 
-    if not jar_folder().exists():
-        click.echo("Getting the Delta and GraphFrames jars (once)…", err=True)
-        install_jars()
+    if not CORE_JARS.folder.exists():
+        click.echo(f"Getting the {CORE_JARS.name} jars (once)…", err=True)
+        CORE_JARS.install()
     if with_opensearch and not installed_opensearch():
         click.echo("Getting OpenSearch (once)…", err=True)
         install_opensearch()

@@ -56,8 +56,8 @@ def open_job(workspace: Workspace, watcher: Watcher | None = None, creates: bool
             store.create() if creates else store.require()
         control.forget_stop()
         ledger = Ledger(workspace.models_folder / "ledger.json", store.table("crawldb").metadata().id)
-        log = workspace.logs_folder / "spark.log"
-        with _heartbeat(control, progress, watcher), spark_session(workspace.settings.spark.master, log) as spark:
+        session = spark_session(workspace.settings.spark.master, workspace.logs_folder / "spark.log", store.path)
+        with _heartbeat(control, progress, watcher), session as spark:
             yield Job(brief, Frames(spark, store), control, ledger, progress)
 
 

@@ -4,9 +4,13 @@ import json
 import time
 from contextlib import suppress
 from dataclasses import asdict, astuple, dataclass, field
+from pathlib import Path
 from typing import Any, Self
 
-from pyarrow.fs import FileSelector, FileSystem, FileType, LocalFileSystem
+from pyarrow.fs import FileSelector, FileType, LocalFileSystem
+
+from thresher.files import replace_file
+from thresher.tables.s3 import S3
 
 _SILENCE = 10.0  # seconds without news after which a crawl is taken to have been killed
 
@@ -43,10 +47,9 @@ class TaskNews:
 
 class Control:
     def __init__(self, tables_path: str) -> None:
-        filesystem, root = (
-            FileSystem.from_uri(tables_path) if "://" in tables_path else (LocalFileSystem(), tables_path)
-        )
-        self._files, self._folder = filesystem, f"{root}/_control"
+        self._s3 = S3.of(tables_path)
+        self._files = self._s3.file_system() if self._s3 else LocalFileSystem()
+        self._folder = f"{tables_path.removeprefix('s3://')}/_control"
 
     def request_stop(self) -> None:
         """Ask the crawl to stop. Its tasks return what they have, which cancelling their job would lose."""
@@ -89,10 +92,12 @@ class Control:
         return [file.base_name for file in listed if file.base_name.startswith("task-")]
 
     def _write(self, name: str, data: dict[str, Any]) -> None:
-        self._files.create_dir(self._folder)
-        with self._files.open_output_stream(draft := f"{self._folder}/.{name}") as stream:
-            stream.write(json.dumps(data).encode())
-        self._files.move(draft, f"{self._folder}/{name}")
+        path, content = f"{self._folder}/{name}", json.dumps(data).encode()
+        if self._s3:  # where an object appears whole
+            with self._files.open_output_stream(path) as stream:
+                stream.write(content)
+        else:
+            replace_file(Path(path), content)
 
     def _read(self, name: str) -> Any:
         with suppress(FileNotFoundError), self._files.open_input_stream(f"{self._folder}/{name}") as stream:

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from py4j.protocol import Py4JError
 from pyspark import SparkConf, SparkContext
@@ -18,55 +19,74 @@ from pyspark.sql import SparkSession
 
 from thresher.errors import ThresherError
 from thresher.java import java_home
-from thresher.shipped import PACKAGE
-from thresher.tables.jars import install_jars, spark_defaults
+from thresher.tables.cluster import await_executors, ship_code
+from thresher.tables.jars import CORE_JARS, S3_JARS
+from thresher.tables.s3 import S3
 
 _LOCAL_CORES = 8  # each fetch task takes some 350 MB; spark.master asks for more
 _LOG_BYTES = 10_000_000
+_LOOPBACK = "127.0.0.1"
 
 
 @contextmanager
-def spark_session(master: str, log: Path) -> Iterator[SparkSession]:
+def spark_session(master: str, log: Path, tables_path: str = "") -> Iterator[SparkSession]:
     """Yield the process's session, and turn Spark's failures into one line."""
     try:
-        yield SparkSession.getActiveSession() or _start(master, log)
+        yield SparkSession.getActiveSession() or _start(master, log, S3.of(tables_path))
     except (Py4JError, PySparkException, ConnectionError) as error:
         with suppress(OSError), log.open("a") as file:
             print(error, file=file)
         raise ThresherError(f"{_cause(error)} (see {log})") from error
 
 
-def _start(master: str, log: Path) -> SparkSession:
+def _start(master: str, log: Path, s3: S3 | None) -> SparkSession:
     log.parent.mkdir(parents=True, exist_ok=True)
     submitted = "PYSPARK_GATEWAY_PORT" in os.environ
     SparkContext._ensure_initialized(gateway=None if submitted else _launch(master, log))
-    conf = SparkConf().setAppName("thresher")
+    scratch = Path(tempfile.mkdtemp(prefix="thresher-"))
+    atexit.register(shutil.rmtree, scratch)
+
+    conf = SparkConf().setAppName("thresher").setIfMissing("spark.sql.warehouse.dir", scratch.as_uri())
     if master:
         conf.setMaster(master)
-    if conf.get("spark.master", "").startswith("local"):
+    if is_local := _is_local(conf.get("spark.master", "")):
         os.environ["PYSPARK_PYTHON"] = sys.executable
+        conf.setIfMissing("spark.driver.host", _LOOPBACK)  # which it also binds to
+    if s3:
+        _teach_s3(conf, s3)
     spark = SparkSession.builder.config(conf=conf).getOrCreate()
+    if not is_local:
+        ship_code(spark.sparkContext, scratch)
+        await_executors(spark.sparkContext)
+    if s3:
+        # These travel with each task. `spark.executorEnv` would show them in Spark's pages and event logs.
+        spark.sparkContext.environment |= s3.variables()
     if not conf.contains("spark.sql.shuffle.partitions"):
         spark.conf.set("spark.sql.shuffle.partitions", max(2, spark.sparkContext.defaultParallelism))
-    if not spark.sparkContext.master.startswith("local["):
-        _ship_code(spark.sparkContext)
     return spark
 
 
-def _ship_code(context: SparkContext) -> None:
-    """Executors elsewhere need the libraries installed, but get Thresher itself from the driver."""
-    scratch = tempfile.mkdtemp(prefix="thresher-")
-    atexit.register(shutil.rmtree, scratch)
-    context.addPyFile(shutil.make_archive(f"{scratch}/thresher", "zip", PACKAGE.parent, PACKAGE.name))
+def _is_local(master: str) -> bool:
+    return master.partition("[")[0] == "local"
+
+
+def _teach_s3(conf: SparkConf, s3: S3) -> None:
+    """Under `spark-submit` the JVM runs before tables.path is known, so the jars join its class loader now."""
+    jvm: Any = SparkContext._jvm
+    jars = [jar.as_uri() for jar in S3_JARS.install()]
+    for jar in jars:
+        jvm.Thread.currentThread().getContextClassLoader().addURL(jvm.java.net.URL(jar))
+    conf.set("spark.jars", ",".join(filter(None, [conf.get("spark.jars", ""), *jars])))
+    for key, value in (S3_JARS.settings() | s3.spark_settings()).items():
+        conf.setIfMissing(key, value)
 
 
 def _launch(master: str, log: Path) -> object:
-    jars = list(map(str, install_jars()))
-    settings = spark_defaults() | {"spark.master": master or f"local[{min(os.cpu_count() or 1, _LOCAL_CORES)}]"}
-    del settings["spark.jars.packages"]
+    jars = list(map(str, CORE_JARS.install()))
+    settings = CORE_JARS.settings() | {"spark.master": master or f"local[{min(os.cpu_count() or 1, _LOCAL_CORES)}]"}
     settings["spark.driver.extraClassPath"] = os.pathsep.join(jars)
-    if settings["spark.master"].startswith("local"):
-        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+    if _is_local(settings["spark.master"]):
+        os.environ.setdefault("SPARK_LOCAL_IP", _LOOPBACK)  # spares Spark a look-up of this machine's name
     else:
         settings["spark.jars"] = ",".join(jars)
     os.environ |= {"JAVA_HOME": str(java_home()), "PYSPARK_DRIVER_PYTHON": sys.executable, "MALLOC_ARENA_MAX": "2"}

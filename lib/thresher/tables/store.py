@@ -9,6 +9,7 @@ from deltalake import DeltaTable, QueryBuilder
 from deltalake.exceptions import TableNotFoundError
 
 from thresher.errors import ThresherError
+from thresher.tables.s3 import S3
 from thresher.tables.schemas import FORMAT, SCHEMAS
 from thresher.tables.views import with_views
 
@@ -24,12 +25,16 @@ _ROUND = "thresher.round"
 class Store:
     def __init__(self, path: str) -> None:
         self.path = path
+        self._s3 = S3.of(path)
+        self._options = self._s3.delta_options() if self._s3 else None
         self._opened: dict[str, DeltaTable] = {}
 
     def location(self, name: str) -> str:
         return f"{self.path}/{name}"
 
     def exists(self) -> bool:
+        if self._s3 and not self._opened:
+            self._s3.check(self.path)
         try:
             self.table(list(SCHEMAS)[-1])
         except TableNotFoundError:
@@ -43,7 +48,12 @@ class Store:
     def create(self) -> None:
         for name, schema in SCHEMAS.items():
             DeltaTable.create(
-                self.location(name), schema, mode="ignore", configuration=_PROPERTIES, raise_if_key_not_exists=False
+                self.location(name),
+                schema,
+                mode="ignore",
+                configuration=_PROPERTIES,
+                storage_options=self._options,
+                raise_if_key_not_exists=False,
             )
 
     def table(self, name: str) -> DeltaTable:
@@ -51,7 +61,7 @@ class Store:
         if name in self._opened:
             self._opened[name].update_incremental()
             return self._opened[name]
-        table = DeltaTable(self.location(name))
+        table = DeltaTable(self.location(name), storage_options=self._options)
         if (found := table.metadata().configuration.get("thresher.format")) != str(FORMAT):
             raise ThresherError(f"{self.location(name)} has format {found}, and this Thresher reads format {FORMAT}")
         return self._opened.setdefault(name, table)

@@ -111,7 +111,7 @@ class FetchTask:
 
     def _pause(self, site: Site) -> float:
         asked = (rules.crawl_delay or 0.0 for _, rules in site.memory.robots.values())
-        return max(self._fetch.delay, min(max(asked, default=0.0), self._fetch.max_crawl_delay))
+        return max([self._fetch.delay, *(delay for delay in asked if delay <= self._fetch.max_crawl_delay)])
 
     def _free_at(self, site: Site) -> float:
         last = max(site.memory.last_request, self._started if self._orders.after_crash else 0.0)

@@ -7,7 +7,8 @@ from typing import Any, Self
 
 _FIRST_BUDGET, _MOST_BUDGET, _REWARD = 8.0, 100.0, 2.0
 _REARRANGED_COST = 0.1  # a page of known links in a new mix may be a pager on its way to unknown ones
-_TRIAL_VISITS = 3
+_TRIALS = 3  # visits to a new pattern, or pages that lead to it, before it must have shown an article
+_DEEPEST = 6
 _LONGEST_BARREN_PATH = 100
 _MOST_PATTERNS = 500
 _DIGITS = re.compile(r"-?\d+")
@@ -18,13 +19,16 @@ def pattern_of(url: str) -> str:
     path, question_mark, _ = url[url.index("/", 8) :].partition("?")
     first, *rest = path[1:].split("/")
     extension = rest[-1].rpartition(".")[2][:5] if rest and "." in rest[-1] else ""
-    return f"/{_DIGITS.sub('#', first[:40])}{'/*' * len(rest)}{extension and '.'}{extension}{question_mark}"
+    return (
+        f"/{_DIGITS.sub('#', first[:40])}{'/*' * min(len(rest), _DEEPEST)}{extension and '.'}{extension}{question_mark}"
+    )
 
 
 @dataclass(slots=True)
 class _Account:
     budget: float = _FIRST_BUDGET
     visits: int = 0
+    offers: int = 0  # pages that were rewarded for leading to it
     productive: bool = False  # has held an article, or led to a pattern that has
 
 
@@ -48,26 +52,36 @@ class TrapBudgets:
         """Account for a page that is no new article, and say whether it offered anything."""
         pattern = pattern_of(url)
         account = self._visit(pattern)
-        reached = [self._accounts.get(other, _Account()) for other in set(map(pattern_of, new_links))]
-        productive = any(other.productive and other is not account for other in reached)
-        if productive or any(other.visits < _TRIAL_VISITS and other is not account for other in reached):
+        reached = [self._account(other) for other in set(map(pattern_of, new_links)) - {pattern}]
+        productive = any(other.productive for other in reached)
+        on_trial = [other for other in reached if other.visits + other.offers < _TRIALS]
+        for other in on_trial:
+            other.offers += 1
+        if productive or on_trial:
             self._reward(account, productive)
             return True
-        listing = hash(frozenset(link for link in links if pattern_of(link) != pattern))
+        listing = hash(frozenset(link for link in links if self._may_pay(pattern_of(link), unless=pattern)))
         account.budget -= 1 if listing in self._listings else _REARRANGED_COST
         self._listings.add(listing)
         return False
 
     def to_data(self) -> dict[str, list[Any]]:
         busiest = sorted(self._accounts.items(), key=lambda item: -item[1].visits)[:_MOST_PATTERNS]
-        return {pattern: [round(it.budget, 1), it.visits, it.productive] for pattern, it in busiest}
+        return {pattern: [round(it.budget, 1), it.visits, it.offers, it.productive] for pattern, it in busiest}
 
     @classmethod
     def from_data(cls, data: dict[str, list[Any]]) -> Self:
         return cls({pattern: _Account(*values) for pattern, values in data.items()})
 
+    def _may_pay(self, pattern: str, unless: str) -> bool:
+        account = self._accounts.get(pattern)
+        return pattern != unless and (account is None or account.productive or account.visits < _TRIALS)
+
+    def _account(self, pattern: str) -> _Account:
+        return self._accounts.setdefault(pattern, _Account())
+
     def _visit(self, pattern: str) -> _Account:
-        account = self._accounts.setdefault(pattern, _Account())
+        account = self._account(pattern)
         account.visits += 1
         return account
 

@@ -1,0 +1,84 @@
+"""The whole of `thresher crawl` beside the Scrapy peers, one after the other on the same generated web."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from benchmarks.measure import THRESHER, Cost, measure, thresher
+from benchmarks.testweb import ServedWeb, testweb
+from thresher.search.node import stop_node
+from thresher.workspace import Workspace
+
+# The least that any crawl on this stack must do.
+_FLOOR = """
+import sys
+from pathlib import Path
+from thresher.search.connection import connect
+from thresher.tables.session import spark_session
+from thresher.workspace import Workspace
+workspace = Workspace.open(Path(sys.argv[1]))
+with connect(workspace) as connection, spark_session("", workspace.logs_folder / "spark.log") as spark:
+    spark.range(1).write.format("delta").save(str(workspace.root / "one-row"))
+    connection.address
+"""
+RUNS = {
+    "500": (500, 0.0, ["floor"]),
+    "10000": (10_000, 0.0, ["usual", "fast"]),
+    "20000": (20_000, 0.0, ["usual", "fast"]),
+    "latency": (20_000, 0.2, []),
+    "100000": (100_000, 0.0, ["usual", "fast"]),
+}
+
+
+@click.command(help=__doc__)
+@click.argument("runs", nargs=-1, type=click.Choice(list(RUNS)))
+@click.option("--quick", is_flag=True, help="500 and 10,000 pages only.")
+@click.option("--without", multiple=True, type=click.Choice(["usual", "fast"]), help="Leave a peer out.")
+@click.option("--keep", type=Path, help="Move the last workspace here, for the other benchmarks.")
+@click.option("--shared", type=Path, default="../shared", show_default=True)
+def main(runs: tuple[str, ...], quick: bool, without: tuple[str, ...], keep: Path | None, shared: Path) -> None:
+    thresher("setup")
+    click.echo("| pages | latency | crawler | seconds | pages a second | CPU seconds | peak GB | Thresher is |")
+    click.echo("|---|---|---|---|---|---|---|---|")
+    for name in runs or (["500", "10000"] if quick else ["500", "20000", "latency", "100000"]):
+        pages, latency, others = RUNS[name]
+        with TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            folder.chmod(0o755)  # so that the index lies in the workspace, and goes with it, for root too
+            with testweb(shared, folder / "web", max(pages, 20_000), latency=latency, port=8470) as web:
+                ours = None
+                for crawler, cost in _run(web, folder, shared, pages, [it for it in others if it not in without]):
+                    ours = ours or cost
+                    ratio = f"{cost.seconds / ours.seconds:.2f} times as fast" if cost is not ours else ""
+                    figures = f"{cost.seconds:.1f} | {pages / cost.seconds:.0f} | {cost.cpu_seconds:.0f} | {cost.gigabytes:.2f}"
+                    click.echo(f"| {pages:,} | {latency} | {crawler} | {figures} | {ratio} |")
+            if keep:
+                shutil.rmtree(keep, ignore_errors=True)
+                shutil.move(folder / "crawl", keep)
+
+
+def _run(web: ServedWeb, folder: Path, shared: Path, pages: int, others: list[str]) -> Iterator[tuple[str, Cost]]:
+    def in_new_workspace(name: str, *command: object) -> Cost:
+        thresher("init", folder / name, *web.init_options, "--set", "focus.min_priority=0")
+        cost = measure(*command, folder / name)
+        stop_node(Workspace.open(folder / name))
+        return cost
+
+    ours = in_new_workspace("crawl", THRESHER, "crawl", "--max-pages", pages)
+    if (requested := web.report()["requests"]) != pages:
+        raise click.ClickException(f"Thresher made {requested} requests, not {pages}")
+    yield "Thresher", ours
+    for other in others:
+        if other == "floor":
+            yield "Spark, OpenSearch and one Delta row", in_new_workspace("floor", sys.executable, "-c", _FLOOR)
+        else:
+            peer = [sys.executable, shared / "tools/peer_scrapy.py", web.folder / "seeds.txt", folder / "peer.jsonl"]
+            yield f"Scrapy, {other}", measure(*peer, "--pages", pages, *(["--fast"] if other == "fast" else []))
+
+
+if __name__ == "__main__":
+    main()

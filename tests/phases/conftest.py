@@ -1,0 +1,43 @@
+"""Phases run in the tests' own process, on one Spark session."""
+
+import pytest
+
+from tests.support.server import Server
+from tests.support.workspaces import make_workspace
+from thresher.phases.generate_fetch import generate_fetch
+from thresher.phases.inject import inject, make_due
+from thresher.phases.job import open_job
+from thresher.phases.proposals import apply_round
+from thresher.phases.updatedb import catch_up, settle
+from thresher.search.node import stop_node
+
+
+@pytest.fixture
+def server():
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture
+def workspace(tmp_path, server):
+    made = make_workspace(tmp_path, [server.url()], {"fetch.networks": "127.0.0.0/8"})
+    yield made
+    stop_node(made)
+
+
+@pytest.fixture
+def fetch_all(workspace):
+    """Runs rounds until nothing is due, and settles the tables."""
+
+    def run(refresh=False, **settings):
+        with open_job(workspace.open(workspace.root, settings), creates=True) as job:
+            inject(job)
+            if refresh:
+                make_due(job)
+            catch_up(job)
+            while generate_fetch(job):
+                apply_round(job)
+                catch_up(job)
+            settle(job)
+
+    return run

@@ -1,0 +1,71 @@
+"""Workspaces for tests, and ways to crawl them inside the test's own process."""
+
+import time
+
+from tests.support.sites import TOPIC
+from thresher.cli.init import create_workspace
+from thresher.crawler.brief import Brief
+from thresher.crawler.frontier import Frontier, Territory
+from thresher.crawler.ledger import Ledger
+from thresher.crawler.task import FetchTask, Orders
+from thresher.crawler.training import trained_kit
+from thresher.tables.schemas import Entry, Status
+from thresher.tables.store import Store
+from thresher.web.urls import site_of, url_id
+from thresher.workspace import Workspace
+
+EVERYTHING = {"fetch.delay": 0, "focus.min_priority": 0}
+
+
+def make_workspace(folder, seeds, settings=None):
+    (folder / "topic.txt").write_text(TOPIC, encoding="utf-8")
+    (folder / "seeds.txt").write_text("\n".join(seeds))
+    create_workspace(
+        folder / "work", str(folder / "topic.txt"), folder / "seeds.txt", None, EVERYTHING | (settings or {})
+    )
+    return Workspace.open(folder / "work")
+
+
+def entries(workspace):
+    """The standing rows of crawldb, by URL."""
+    rows = list(Store(workspace.tables_path).rows(f"SELECT * FROM entries WHERE status != '{Status.SITE}'"))
+    assert len({row["url"] for row in rows}) == len(rows)
+    return {row["url"]: Entry(**row) for row in rows}
+
+
+class OneTask:
+    """Runs one real fetch task with no Spark around it. Each run starts from the entries that the last one left."""
+
+    def __init__(self, workspace):
+        self.workspace, self.rounds, self.rows = workspace, 0, []
+        self.brief = Brief.read(workspace)
+        urls = [seed.url for seed in self.brief.seeds]
+        self.entries = {url: Entry(url_id(url), url, site_of(url), priority=1.0, role="seed") for url in urls}
+
+    def run(self, requests=10_000, revisit=False, carry_on=lambda _counts: True):
+        store = Store(self.workspace.tables_path)
+        store.create()
+        kit = trained_kit(self.brief, store, Ledger(self.workspace.models_folder / "ledger.json", "test"))
+        frontier = Frontier(Territory(0, 1, {}), kit.gate, kit.steering, kit.settings.fetch.depth)
+        for entry in sorted(self.entries.values(), key=lambda entry: entry.status != Status.SITE):
+            if entry.status == Status.SITE:
+                frontier.remember(entry)
+                continue
+            if entry.status not in Status.UNVISITED:
+                frontier.visited[entry.id] = entry.depth
+            if entry.status == Status.WAITING or (revisit and entry.status != Status.FILTERED):
+                frontier.resume(entry)
+        self.rounds += 1
+        orders = Orders(self.rounds, requests, robots_since=time.time() if revisit else 0, after_crash=False)
+        self.rows = list(FetchTask(kit, frontier, orders, carry_on).run())
+        for entry in (entry for row in self.rows for entry in row.entries):
+            if entry.status not in Status.UNVISITED or self.entries.get(entry.url, entry).status in Status.UNVISITED:
+                self.entries[entry.url] = entry
+        return self
+
+    def state(self, url):
+        return self.entries[url].status, self.entries[url].reason
+
+    @property
+    def articles(self):
+        return {url for url, entry in self.entries.items() if entry.kind == "article"}

@@ -20,6 +20,10 @@ class UnreachableError(ThresherError):
     """Nothing answers at the address."""
 
 
+class RefusedError(ThresherError):
+    """OpenSearch answered with an error."""
+
+
 @dataclass(frozen=True)
 class Address:
     """All that an executor needs to make a client."""
@@ -86,9 +90,9 @@ class Address:
             if error.status_code == 401:
                 raise ThresherError(f"{server} refused the login: check {CREDENTIALS}") from None
             if error.status_code == 503 and self.log:
-                raise ThresherError(f"{server} cannot read its index: `thresher index` builds it again") from None
+                raise RefusedError(f"{server} cannot read its index: `thresher index` builds it again") from None
             cause = reason(error.info.get("error", error.error) if isinstance(error.info, dict) else error.error)
-            raise ThresherError(f"{server} answered {error.status_code}: {cause}") from None
+            raise RefusedError(f"{server} answered {error.status_code}: {cause}") from None
         except exceptions.OpenSearchException as error:
             raise ThresherError(f"{server} does not answer as OpenSearch does: {one_line(error)}") from None
 

@@ -1,9 +1,12 @@
 """Answering searches and suggesting what to type."""
 
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from thresher.errors import ThresherError
+from thresher.search.address import RefusedError, UnreachableError
 from thresher.search.alias import Alias
 from thresher.search.connection import Connection
 from thresher.search.highlight import Highlighter
@@ -19,6 +22,7 @@ from thresher.workspace import Workspace
 
 Answer = TypeVar("Answer")
 
+_PAUSES = (0, 0.05, 0.2, 0.5, 1)  # seconds: an old index closes a moment before the alias is seen to move
 _SUGGESTED_WORDS = 3
 _LONGEST_PREFIX = 100
 
@@ -51,13 +55,15 @@ class Searcher:
     def _on_live_index(self, ask: Callable[[_Opened], Answer]) -> Answer:
         """Ask the index by its own name, so that a query never meets an index that was cut with other words.
 
-        A rebuild deletes that index as it moves the alias, and a local node may have died: hence the second try.
+        A rebuild deletes that index as it moves the alias, and a local node may have died: hence the further tries.
         """
         index = self._opened or self._open()
-        try:
-            return ask(index)
-        except ThresherError:
-            return ask(self._open())
+        for pause in _PAUSES:
+            with suppress(RefusedError, UnreachableError):
+                return ask(index)
+            time.sleep(pause)
+            index = self._open()
+        return ask(index)
 
     def _open(self) -> _Opened:
         with self._connection.client() as client:

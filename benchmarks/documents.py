@@ -12,9 +12,10 @@ import click
 from selectolax.lexbor import LexborHTMLParser
 
 from thresher.page.documents import read_document
+from thresher.page.fields import FieldDictionary
 from thresher.page.fingerprint import bands, is_copy, signature, sketch
 from thresher.page.numbers import document_numbers, standard_numbers
-from thresher.page.records import FieldDictionary, find_records
+from thresher.page.records import find_records
 
 SAMPLE = 1000
 
@@ -78,7 +79,7 @@ def report_costs(texts, pages):
         "signature, sketch and bands": (lambda item: (signature(item[1]), bands(sketch(*item))), cut),
         "both kinds of number": (lambda item: (standard_numbers(item[1]), document_numbers(item[1])), cut),
         "records of a table layout": (lambda tree: find_records(tree, fields), map(LexborHTMLParser, pages)),
-        "telling HTML from a document": (lambda page: read_document(page, "", ""), map(str.encode, pages)),
+        "telling HTML from a document": (lambda page: read_document(page, "", "", fields), map(str.encode, pages)),
     }
     for name, (job, items) in jobs.items():
         seconds = []

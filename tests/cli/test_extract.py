@@ -35,7 +35,7 @@ def test_files_give_a_row_each_and_bad_ones_are_named(tmp_path):
     result, rows = run(*(tmp_path / name for name in ("a.html", "absent.html", "c.png", "b.html.gz")))
     article = {"title": "吞吐量创新高", "text": TEXT, "author": "林晓帆", "source": "澜州日报", "date": "2025-07-08"}
     assert [row["id"] for row in rows] == [str(tmp_path / name) for name in ("a.html", "c.png", "b.html.gz")]
-    assert rows[0].items() >= article.items() and rows[2].items() >= article.items()
+    assert rows[0] == {"id": str(tmp_path / "a.html"), **article} and rows[2].items() >= article.items()
     assert result.exit_code == 1 and "absent.html: No such file" in result.stderr and "c.png: image" in result.stderr
 
 
@@ -58,7 +58,7 @@ def test_a_workspace_lends_its_fields(tmp_path):
     (tmp_path / "thresher.toml").touch()
     (tmp_path / "fields.txt").write_text("name: 船东\n", encoding="utf-8")
     html = "<table><tr><th>船东<th>地址<tr><td>远澜航运<td>滨海大道</table>"
-    result, rows = run("--workspace", tmp_path, "-", input=html.encode())
+    result, rows = run("--all", "--workspace", tmp_path, "-", input=html.encode())
     assert rows[0]["records"] == [{"kind": "company", "fields": {"name": "远澜航运", "address": "滨海大道"}}]
     assert result.exit_code == 0
 

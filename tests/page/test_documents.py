@@ -12,9 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from thresher.page.documents import read_document
+from thresher.page.fields import FieldDictionary
 from thresher.page.formats.process import read_apart
 from thresher.page.model import Record
-from thresher.page.records import FieldDictionary
+from thresher.page.reader import extract
 
 TITLE = "关于加快港口集疏运体系建设的通知"
 FIRST = (
@@ -207,3 +208,13 @@ def test_threads_get_their_own_documents():
 def test_a_damaged_file_gives_text_or_a_reason(content, at, damage):
     page = read(content[:at] + damage + content[at + 40 :], "text/plain")
     assert bool(page.text) != bool(page.problem)
+
+
+def test_the_reader_finds_companies_in_spreadsheets_and_word_tables():
+    rows = [["企业名称", "地址"], ["远澜航运有限公司", "滨海大道8号"]]
+    workbook, document = openpyxl.Workbook(), docx.Document()
+    for row, cells in zip(rows, document.add_table(2, 2).rows, strict=True):
+        workbook.active.append(row)
+        cells.cells[0].text, cells.cells[1].text = row
+    for file in (workbook, document):
+        assert extract(saved(file)).records == [Record("company", {"name": rows[1][0], "address": rows[1][1]})]

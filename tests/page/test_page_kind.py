@@ -123,3 +123,23 @@ def test_a_shell():
         '<noscript>请启用 JavaScript。</noscript><div id="app">加载中</div><script src="/app.js"></script>', URL
     )
     assert (page.is_shell, page.kind) == (True, "other")
+
+
+FIRMS = [f"东港第{n}船务有限公司" for n in range(8)]
+CARD = f"<table><tr><td>公司名称：<td>{FIRMS[0]}<tr><td>地址：<td>滨海大道8号<tr><td>电话：<td>0532-5550100</table>"
+
+
+@pytest.mark.parametrize("row", ["<td>{0}<td>滨海大道{1}号", "<td><a href=/c/{1}>{0}</a><td>东港"])
+def test_a_company_directory_is_an_article_with_a_list_s_pager(row):
+    rows = "".join(f"<tr>{row.format(name, n)}" for n, name in enumerate(FIRMS))
+    main = f"<table><tr><th>企业名称<th>地址{rows}</table><a href=list_2.html>下一页</a>"
+    page = extract(site_page(main, "会员名录"), "http://www.example.com/firms/list.html")
+    assert (page.kind, len(page.records)) == ("article", 8)
+    assert [page.text.count(name) for name in FIRMS] == [1] * 8
+    assert [link.role for link in page.links if link.href == "list_2.html"] == ["pager"]
+
+
+def test_a_company_s_profile_is_an_article_but_its_card_beside_a_list_is_not():
+    profile = extract(site_page(CARD, FIRMS[0]), URL)
+    assert profile.kind == "article" and "滨海大道8号" in profile.text
+    assert extract(site_page(headlines(20) + CARD, "新闻中心"), URL).kind == "list"

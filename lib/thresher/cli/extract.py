@@ -11,13 +11,15 @@ import click
 @click.option("--jsonl", is_flag=True, help="The files are JSON Lines of id, url and html.")
 @click.option("--url", default="", help="Where the pages came from, which selects a site template.")
 @click.option("--workspace", type=Path, metavar="DIR", help="Use this workspace's templates and field dictionary.")
-def extract(files: tuple[str, ...], jsonl: bool, url: str, workspace: Path | None) -> None:
+@click.option("--all", "in_full", is_flag=True, help="Also the kind, breadcrumb, images, records and other fields.")
+def extract(files: tuple[str, ...], jsonl: bool, url: str, workspace: Path | None, in_full: bool) -> None:
     """Extract the text and metadata of saved pages and documents.
 
-    Writes one line of JSON for each, in order. A FILE may be gzipped (.gz), or - for standard input.
+    Writes one line of JSON for each, in order: its id, title, text, author, source and date.
+    A FILE may be gzipped (.gz), or - for standard input.
     A file or row that cannot be read is named on standard error, and the exit status is then 1.
     """
-    from thresher.page.batch import extract_all, saved_files, saved_rows
+    from thresher.page.batch import Extractor, extract_all, saved_files, saved_rows
     from thresher.page.reader import Reader
 
     if not files:
@@ -28,9 +30,10 @@ def extract(files: tuple[str, ...], jsonl: bool, url: str, workspace: Path | Non
         opened = Workspace.open(workspace)
         reader = Reader.load(opened.templates_file, opened.fields_file)
     else:
-        reader = Reader.load(None, None)
+        reader = Reader.load()
     failed = False
-    for row, complaint in extract_all((saved_rows if jsonl else saved_files)(files, url), reader):
+    pages = (saved_rows if jsonl else saved_files)(files, url)
+    for row, complaint in extract_all(pages, Extractor(reader, in_full)):
         sys.stdout.buffer.write(row)
         sys.stdout.buffer.flush()
         if complaint:

@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 
 from thresher.errors import ThresherError
 from thresher.jsonl import encode_row, open_input, parse_row, read_lines
-from thresher.page.model import Page
 from thresher.page.reader import Reader
 
 LARGEST_FILE = 100 << 20
 _SECONDS_ALONE = 0.25  # a job that is done by then would not repay the start of a pool
 _BATCH_PAGES, _BATCH_BYTES = 32, 2 << 20
 
-_CONTENT = (
-    "title", "text", "author", "source", "date", "kind", "language", "breadcrumb", "standard_numbers",
-    "document_numbers", "fields", "template", "file_type", "problem",
+_TEXT = ("title", "text", "author", "source", "date")
+_DETAILS = (
+    "kind", "language", "breadcrumb", "standard_numbers", "document_numbers", "fields", "template", "file_type",
+    "problem",
 )  # fmt: skip
 _LISTS = ("images", "attachments", "records")
 
@@ -36,6 +36,19 @@ class Saved(NamedTuple):
 class Extracted(NamedTuple):
     row: bytes  # a line of JSON, or nothing
     complaint: str = ""
+
+
+class Extractor(NamedTuple):
+    reader: Reader
+    in_full: bool
+
+    def fields(self, content: bytes | str, url: str) -> tuple[dict[str, Any], str | None]:
+        """What is written of a page, and its problem."""
+        page = (self.reader.read if self.in_full else self.reader.read_text)(content, url)
+        fields = {name: getattr(page, name) for name in (_TEXT + _DETAILS if self.in_full else _TEXT)}
+        if self.in_full:
+            fields |= {name: [item._asdict() for item in getattr(page, name)] for name in _LISTS}
+        return fields, page.problem
 
 
 def saved_files(paths: Iterable[str], url: str) -> Iterator[Saved]:
@@ -58,33 +71,33 @@ def saved_rows(paths: Iterable[str], url: str) -> Iterator[Saved]:
             yield Saved(path, url, failure=str(error))
 
 
-def extract_all(pages: Iterator[Saved], reader: Reader) -> Iterator[Extracted]:
+def extract_all(pages: Iterator[Saved], extractor: Extractor) -> Iterator[Extracted]:
     cores, spent = os.cpu_count() or 1, 0.0
     for saved in pages:
         started = time.perf_counter()
-        extracted = _extract(saved, reader)
+        extracted = _extract(saved, extractor)
         spent += time.perf_counter() - started
         yield extracted
         if cores > 1 and spent > _SECONDS_ALONE:
-            yield from _in_pool(pages, reader, cores)
+            yield from _in_pool(pages, extractor, cores)
 
 
-def _extract(saved: Saved, reader: Reader) -> Extracted:
+def _extract(saved: Saved, extractor: Extractor) -> Extracted:
     if saved.failure:
         return Extracted(b"", saved.failure)
     place = f"{saved.path} line {saved.line}" if saved.line else saved.path
     try:
-        identity, url, content = _fields(saved) if saved.line else (saved.path, saved.url, saved.content)
-        page = reader.read(content, url)
-        row = encode_row({"id": identity} | _content(page))
+        identity, url, content = _given(saved) if saved.line else (saved.path, saved.url, saved.content)
+        fields, problem = extractor.fields(content, url)
+        row = encode_row({"id": identity} | fields)
     except ThresherError as error:
         return Extracted(b"", f"{place}: {error}")
     except Exception as error:  # one page must not stop the rest
         return Extracted(b"", f"{place}: could not be read ({error!r})")
-    return Extracted(row, f"{place}: {page.problem}" if page.problem else "")
+    return Extracted(row, f"{place}: {problem}" if problem else "")
 
 
-def _fields(saved: Saved) -> tuple[Any, str, str]:
+def _given(saved: Saved) -> tuple[Any, str, str]:
     row = {key.strip().lower(): value for key, value in parse_row(saved.content).items()}
     html, url = row.get("html"), row.get("url") or saved.url
     if not isinstance(html, str) or not isinstance(url, str):
@@ -92,18 +105,13 @@ def _fields(saved: Saved) -> tuple[Any, str, str]:
     return row.get("id", saved.line), url, html
 
 
-def _content(page: Page) -> dict[str, Any]:
-    lists = {name: [item._asdict() for item in getattr(page, name)] for name in _LISTS}
-    return {name: getattr(page, name) for name in _CONTENT} | lists
-
-
-def _in_pool(pages: Iterator[Saved], reader: Reader, cores: int) -> Iterator[Extracted]:
+def _in_pool(pages: Iterator[Saved], extractor: Extractor, cores: int) -> Iterator[Extracted]:
     """Only a few batches are under way at a time, so memory does not grow with the input."""
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
     under_way: deque[Future[list[Extracted]]] = deque()
     try:
-        with ProcessPoolExecutor(cores, initializer=_start_worker, initargs=(reader,)) as pool:
+        with ProcessPoolExecutor(cores, initializer=_start_worker, initargs=(extractor,)) as pool:
             for batch in _batches(pages):
                 under_way.append(pool.submit(_extract_batch, batch))
                 if len(under_way) > 2 * cores:
@@ -126,14 +134,14 @@ def _batches(pages: Iterator[Saved]) -> Iterator[list[Saved]]:
         yield batch
 
 
-_worker_reader: Reader
+_worker_extractor: Extractor
 
 
-def _start_worker(reader: Reader) -> None:
-    global _worker_reader
-    _worker_reader = reader
+def _start_worker(extractor: Extractor) -> None:
+    global _worker_extractor
+    _worker_extractor = extractor
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
 
 
 def _extract_batch(batch: list[Saved]) -> list[Extracted]:
-    return [_extract(saved, _worker_reader) for saved in batch]
+    return [_extract(saved, _worker_extractor) for saved in batch]

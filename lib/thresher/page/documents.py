@@ -43,11 +43,8 @@ _CHINESE_DIGITS = str.maketrans("〇○零一二三四五六七八九", "0001234
 _TENS = re.compile(r"(\d?)十(\d?)")
 
 
-def read_document(content: bytes, content_type: str, url: str, fields: FieldDictionary | None = None) -> Page | None:
-    """The file as a page, or None if it is to be read as HTML. Its bytes decide what it is, whatever the server says.
-
-    Without `fields`, no record of a spreadsheet is recognised as a company.
-    """
+def read_document(content: bytes, content_type: str, url: str, fields: FieldDictionary) -> Page | None:
+    """The file as a page, or None if it is to be read as HTML. Its bytes decide, whatever the server says."""
     head = content[:_HEAD]
     if is_wide := head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or "utf-16" in content_type.lower():
         head = head.lstrip(b"\xff\xfe").replace(b"\0", b"")
@@ -69,7 +66,7 @@ def read_document(content: bytes, content_type: str, url: str, fields: FieldDict
         return None
     else:
         return _plain_text(content, content_type)
-    return _page(document, fields or FieldDictionary({}))
+    return _page(document, fields)
 
 
 def _unreadable(content: bytes) -> Document | None:

@@ -8,7 +8,7 @@ from thresher.page.furniture import opens_afterword
 from thresher.page.head import Head
 from thresher.page.kin import look_of
 from thresher.page.layout import Layout
-from thresher.page.model import Kind, Page
+from thresher.page.model import Kind, Page, Record
 from thresher.page.weights import is_link_line, is_sentence
 
 # Sizes are in UTF-8 bytes: three to a Chinese character.
@@ -18,6 +18,7 @@ _SHORT_TEXT = 600
 _LONG_TEXT = 1500
 _HEADLINE_LINK = 21
 _MAX_SUMMARY = 900
+_PROFILE_SHARE = 0.25  # of all the text on a page
 
 _HOME = re.compile(r"https?://[^/?#]+/?(?:(?:index|default|home|main)\.\w+)?(?:#.*)?", re.I)
 _FORUM = re.compile(
@@ -84,9 +85,25 @@ def says_missing(layout: Layout, page: Page, is_dated: bool) -> bool:
     return any(map(_MISSING.search, [page.title or "", page.text[:100], *own_words[:40]]))
 
 
+def companies_of(layout: Layout, page: Page, url: str) -> list[Record]:
+    """The records of a directory or a profile. A firm's own card, beside each of its site's lists, makes neither."""
+    companies = [record for record in page.records if record.kind == "company"]
+    if len(companies) == 1:
+        fields = companies[0].fields
+        share = len("".join(fields.values()).encode()) / max(sum(line.size for line in layout.lines), 1)
+        is_subject = fields["name"] in (page.title or "") and not _HOME.fullmatch(url)
+        if not (is_subject or share > _PROFILE_SHARE or (fields["name"] in page.text and _headline_links(layout) < 3)):
+            return []
+    return companies
+
+
+def _headline_links(layout: Layout) -> int:
+    return len([line for line in layout.lines if line.linked >= _HEADLINE_LINK])
+
+
 def page_kind(layout: Layout, page: Page, body: Body, url: str, has_headline: bool, is_dated: bool) -> Kind:
     """`is_dated` says that the page shows a date with its headline, as articles do and other pages seldom do."""
-    headline_links = sum(line.linked >= _HEADLINE_LINK for line in layout.lines)
+    headline_links = _headline_links(layout)
     otherwise: Kind = "list" if headline_links >= 3 or len(layout.anchors) >= 10 else "other"
     size = len(page.text.encode())
     if size < _SHORT_TEXT and not is_dated and _turns_away(layout, page):
@@ -96,7 +113,7 @@ def page_kind(layout: Layout, page: Page, body: Body, url: str, has_headline: bo
     if _HOME.fullmatch(url) and not is_dated:
         linked = sum(line.linked for line in layout.lines)
         return "article" if size > max(_LONG_TEXT, 3 * linked) or (size > _NOTICE and not linked) else otherwise
-    if is_dated or any(record.kind == "company" for record in page.records):
+    if is_dated:
         return "article" if size >= _NOTICE or page.attachments else otherwise
     prose = sum(line.size for at in body.lines if is_sentence(line := layout.lines[at]))
     if prose >= _SHORT_TEXT or (has_headline and size >= _LONG_TEXT):

@@ -14,6 +14,7 @@ from thresher.page.body import find_body
 from thresher.page.charset import decode
 from thresher.page.credits import Credits
 from thresher.page.documents import read_document
+from thresher.page.fields import FieldDictionary
 from thresher.page.head import read_head
 from thresher.page.language import language_of
 from thresher.page.layout import Layout, lay_out
@@ -21,7 +22,7 @@ from thresher.page.markup import parse
 from thresher.page.model import Page
 from thresher.page.numbers import document_numbers, standard_numbers
 from thresher.page.paging import article_pager, list_pager
-from thresher.page.records import FieldDictionary, find_records
+from thresher.page.records import find_records, with_records
 from thresher.page.repeated import RepeatedText
 from thresher.page.selection import Selection
 from thresher.page.surroundings import find_attachments, find_breadcrumb, find_images
@@ -66,7 +67,7 @@ class Reader:
         page = Page(charset="utf-8", base=url)
         try:
             if isinstance(content, bytes):
-                if document := read_document(content, content_type, url):
+                if document := read_document(content, content_type, url, self.fields):
                     return _completed(document, url)
                 content, page.charset = decode(content, content_type)
             if not content or content.isspace():
@@ -106,6 +107,7 @@ class _Reading:
         page.title, self.headline = find_headline(layout, head)
         selected = selection.body(layout) if selection else None
         self.is_selected = selected is not None
+        self.is_directory = False  # its further pages list other companies, and are no parts of it
         of_the_host = repeated.observe(page.title or "", layout.lines) if repeated else ()
         self.body = selected or find_body(layout, self.headline, of_the_host, kind.is_forum(head, url))
         self.credits = credits = Credits(layout, head, self.headline, self.body.lines)
@@ -144,7 +146,12 @@ class _Reading:
         is_dated = self.credits.is_dated()
         page.is_challenge = kind.is_challenge(layout, self.head)
         page.says_missing = kind.says_missing(layout, page, is_dated)
-        if not (page.is_challenge or page.says_missing):
+        if page.is_challenge or page.says_missing:
+            return
+        if companies := kind.companies_of(layout, page, self.url):
+            page.kind, self.is_directory = "article", len(companies) > 1 and not is_dated
+            page.text = with_records(page.text, companies)
+        else:
             page.kind = kind.page_kind(layout, page, self.body, self.url, self.headline is not None, is_dated)
 
     def _add_links(self) -> None:
@@ -152,7 +159,7 @@ class _Reading:
         robots = _DIRECTIVE.findall(f"{head.first('robots')} {head.first('thresher')}".lower())
         page.noindex = "noindex" in robots or "none" in robots
         page.canonical = links.canonical_of(layout, page.base)
-        is_article = page.kind == "article"
+        is_article = page.kind == "article" and not self.is_directory
         pager = article_pager(layout, head, self.url, page.base) if is_article else list_pager(layout, head)
         page.part_of, page.part = pager.part_of, pager.part
         if page.is_challenge or "nofollow" in robots or "none" in robots:

@@ -11,8 +11,6 @@ from thresher.page.fields import LONGEST_LABEL, FieldDictionary
 from thresher.page.grid import Cell, Row, data_tables, distinct
 from thresher.page.model import Record
 
-__all__ = ["FieldDictionary", "find_records", "table_records"]
-
 Pairs = list[tuple[str, str]]  # a record's labels and values; the label is empty where the table gives none
 
 _LONGEST_PERIOD = 12
@@ -27,6 +25,16 @@ _FIGURES = re.compile(r"[\d\W]+")
 def find_records(tree: LexborHTMLParser, fields: FieldDictionary) -> list[Record]:
     """The records of every table of data on a page. The tree is left as it was."""
     return [record for grid in data_tables(tree) for record in table_records(grid, fields)]
+
+
+def with_records(text: str, companies: list[Record]) -> str:
+    """The text, and a line for each company if it lacks the first or the last: a table of links is no main text."""
+    if all(company.fields["name"] in text for company in (companies[0], companies[-1])):
+        return text
+    rows = dict.fromkeys(" ".join(company.fields.values()) for company in companies)
+    cells = {value for company in companies for value in company.fields.values()}
+    own = [line for line in text.splitlines() if line not in rows and not cells.issuperset(line.split())]
+    return "\n".join([*own, *rows])
 
 
 def table_records(grid: list[Row], fields: FieldDictionary) -> list[Record]:

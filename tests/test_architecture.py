@@ -19,7 +19,7 @@ MAY_IMPORT = {
     "tables": {"web"},
     "search": PURE,
     "library": PURE | {"tables"},
-    "exports": {"tables"},
+    "exports": {"tables", "library"},
     "crawler": PURE | {"tables", "library"},
     "reports": BELOW_THE_PHASES,
     "phases": BELOW_THE_PHASES,

@@ -13,6 +13,7 @@ COMMANDS = {
     "doctor": "doctor",
     "where": "install",
     "demo": "demo",
+    "settings": "settings",
     "init": "init",
     "crawl": "crawl",
     "inject": "phases",

@@ -26,7 +26,7 @@ class Content:
     @classmethod
     def of(cls, article: Any) -> Self:
         """Of a crawled article or a row of the library."""
-        return cls(*(getattr(article, name) for name in FIELDS), dict(article.categories))
+        return cls(**{name: getattr(article, name) for name in FIELDS}, categories=dict(article.categories))
 
     @property
     def digest(self) -> str:

@@ -1,0 +1,36 @@
+"""`thresher serve`."""
+
+import os
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from thresher.cli import options
+from thresher.workspace import Workspace
+
+
+@click.command()
+@options.folder
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
+@click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="The address to listen on.")
+def serve(folder: Path, port: int, host: str) -> None:
+    """Serve the console and the JSON API.
+
+    On any address but loopback it needs a password, in the environment variable THRESHER_PASSWORD.
+    """
+    from thresher.cli.install import install_missing
+    from thresher.console.access import PASSWORD_VARIABLE, Access
+    from thresher.console.server import address_of, console_server, listen
+
+    workspace = Workspace.open(folder)
+    access = Access(host, os.environ.pop(PASSWORD_VARIABLE, ""), workspace.settings.console.hosts)
+    if workspace.settings.console.hosts and not access.has_password:
+        click.echo(f"thresher: whoever can reach console.hosts may edit: set {PASSWORD_VARIABLE}", err=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that both end it tidily
+    with suppress(KeyboardInterrupt), listen(host, port) as listener:
+        install_missing(with_opensearch=not workspace.settings.search.url)
+        with console_server(workspace, access) as server:
+            click.echo(f"The console is at {address_of(listener)}  (Ctrl-C stops it)")
+            server.run([listener])

@@ -1,0 +1,57 @@
+"""The queue, the library's articles, and publication."""
+
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from thresher.console.api.models import Article, Changed, Correction, Decision, Limit, Listing
+from thresher.console.desk import Queue
+from thresher.console.services import Console
+from thresher.console.views import Offset
+from thresher.library.content import CATEGORY, FIELDS
+from thresher.library.reviews import Shelf
+from thresher.library.schema import Status
+
+router = APIRouter(tags=["articles"])
+Url = Annotated[str, Query(description="The article's address, as search or the queue gave it.")]
+
+
+@router.get("/queue", summary="List the on-topic articles that await a decision")
+def queue(console: Console, offset: Offset = 0, limit: Limit = 20) -> Listing[Article]:
+    waiting = console.desk.waiting(Queue())
+    items = console.desk.items([it.url for it in waiting[offset : offset + limit]])
+    return Listing(total=len(waiting), items=[Article.of(item.review) for item in items])
+
+
+@router.get("/articles", summary="List the library's articles")
+def articles(
+    console: Console,
+    status: Annotated[Status | None, Query(description="By default published; with `since`, any.")] = None,
+    since: Annotated[datetime | None, Query(description="Those changed from this time on, earliest first.")] = None,
+    offset: Offset = 0,
+    limit: Limit = 20,
+) -> Listing[Article]:
+    console.flag_changes()
+    shelf = Shelf(status or (None if since else "published"), since=since)
+    reviews = console.reviews.listed(shelf, offset, limit)
+    return Listing(total=console.reviews.count(shelf), items=list(map(Article.of, reviews)))
+
+
+@router.get("/article", summary="Read one article, with its corrections")
+def article(console: Console, url: Url) -> Article:
+    item = console.desk.item(url)
+    return Article.of(item.review).model_copy(update={"original_changed": item.original_changed})
+
+
+@router.patch("/article", summary="Correct one article")
+def correct(console: Console, url: Url, correction: Correction) -> Article:
+    typed = correction.model_dump(include=set(FIELDS), exclude_unset=True)
+    typed |= {CATEGORY + facet: category for facet, category in correction.categories.items()}
+    console.desk.correct(url, typed, None, correction.status)
+    return article(console, url)
+
+
+@router.post("/decisions", summary="Publish, reject, skip or withdraw articles: all of them, or none")
+def decide(console: Console, decision: Decision) -> Changed:
+    return Changed(changed=console.desk.decide(decision.urls, decision.status))

@@ -1,0 +1,135 @@
+"""What the API takes and gives, as its OpenAPI description names it."""
+
+from datetime import datetime
+from typing import Annotated, Generic, Self, TypeVar
+
+from fastapi import Query
+from pydantic import BaseModel, ConfigDict, Field
+
+from thresher.console.desk import MAX_BATCH
+from thresher.library.reviews import Review
+from thresher.library.schema import Status
+
+Listed = TypeVar("Listed")
+Limit = Annotated[int, Query(ge=0, le=MAX_BATCH, description="How many to give.")]
+RowId = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class Strict(BaseModel):
+    """A misspelt field is refused, where ignoring it would lose a correction."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Failure(BaseModel):
+    error: str
+
+
+class Changed(BaseModel):
+    changed: int
+
+
+class Listing(BaseModel, Generic[Listed]):
+    total: int
+    items: list[Listed]
+
+
+class ScoreParts(BaseModel):
+    bm25: float
+    relevance: float
+    pagerank: float
+
+
+class SearchHit(BaseModel):
+    url: str
+    title: str
+    snippet: str = Field(description="Plain text.")
+    score: float
+    title_highlights: list[tuple[int, int]] = Field(description="The start and end of each match, in code points.")
+    snippet_highlights: list[tuple[int, int]]
+    author: str | None
+    source: str | None
+    date: str | None
+    site: str
+    file_type: str
+    language: str | None
+    categories: dict[str, str]
+    copies: list[str] = Field(description="Other addresses of the same text.")
+    relevance: float
+    pagerank: float
+    fetched_at: datetime
+    explanation: ScoreParts | None
+
+
+class FacetCount(BaseModel):
+    value: str
+    count: int
+
+
+class FacetCounts(BaseModel):
+    site: list[FacetCount]
+    file_type: list[FacetCount]
+    year: list[FacetCount]
+    categories: dict[str, list[FacetCount]]
+
+
+class SearchResults(BaseModel):
+    total: int
+    hits: list[SearchHit]
+    partial: bool = Field(description="No page has every word, so these have some of them.")
+    facets: FacetCounts | None
+
+
+class Suggestions(BaseModel):
+    suggestions: list[str]
+
+
+class Article(BaseModel):
+    url: str
+    status: Status
+    title: str | None
+    author: str | None
+    source: str | None
+    date: str | None
+    text: str = Field(description="Plain text, a paragraph a line.")
+    categories: dict[str, str]
+    corrected: list[str] = Field(description="The fields that the editor has corrected.")
+    original_changed: bool = Field(description="The page has changed or gone since the editor saw it.")
+    published_at: datetime | None
+    updated_at: datetime | None
+
+    @classmethod
+    def of(cls, review: Review) -> Self:
+        return cls.model_validate(vars(review) | review.content.columns())
+
+
+class Correction(Strict):
+    """A field that is left out stays as it is, and null empties one."""
+
+    title: str | None = None
+    author: str | None = None
+    source: str | None = None
+    date: str | None = Field(None, examples=["2025-03-31"])
+    text: str | None = None
+    categories: dict[str, str | None] = Field({}, description="By facet.")
+    status: Status | None = Field(None, description="Decide on the article in the same step.")
+
+
+class Decision(Strict):
+    urls: list[str]
+    status: Status
+
+
+class RecordDecision(Strict):
+    ids: list[RowId] = Field(max_length=MAX_BATCH)
+    status: Status
+
+
+class Choice(Strict):
+    url: str = Field(max_length=8000)
+    query: str = Field("", max_length=1000)
+
+
+class CrawlOrder(Strict):
+    refresh: bool = Field(False, description="Make every fetched page due now.")
+    max_pages: int | None = Field(None, ge=1, le=10**9, description="The most page requests in this run.")

@@ -1,0 +1,35 @@
+"""Search, suggestions, and the results that people choose."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from starlette.responses import JSONResponse
+
+from thresher.console.api.models import Choice, SearchResults, Suggestions
+from thresher.console.searching import Search
+from thresher.console.services import Console
+from thresher.errors import ThresherError
+from thresher.web.urls import normalize
+
+router = APIRouter(tags=["search"])
+
+
+@router.get("/search", response_model=SearchResults, summary="Search the articles")
+def search(console: Console, asked: Annotated[Search, Query()]) -> JSONResponse:
+    return JSONResponse(asked.run(console, counted=True).to_json())
+
+
+@router.get("/suggest", summary="Complete what is being typed")
+def suggest(
+    console: Console,
+    q: Annotated[str, Query(description="What has been typed so far.")] = "",
+    limit: Annotated[int, Query(ge=1, le=50, description="How many to give.")] = 8,
+) -> Suggestions:
+    return Suggestions(suggestions=console.searcher.suggest(q, limit))
+
+
+@router.post("/choices", status_code=204, summary="Report a chosen result, as a weak sign that it is on topic")
+def choose(console: Console, choice: Choice) -> None:
+    if not (url := normalize(choice.url)):
+        raise ThresherError("url must be an http(s) URL")
+    console.usage.chose(url, choice.query)

@@ -1,0 +1,88 @@
+"""The console as one web application."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import APIRouter, Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPBearer
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse, Response
+from starlette.staticfiles import StaticFiles
+
+from thresher.console.access import TooManyTriesError
+from thresher.console.api import articles as api_articles
+from thresher.console.api import crawl as api_crawl
+from thresher.console.api import records as api_records
+from thresher.console.api import search as api_search
+from thresher.console.api.models import Failure
+from thresher.console.desk import NotFoundError, StaleError
+from thresher.console.guard import Guard, wants_json
+from thresher.console.language import language_of
+from thresher.console.pages import (
+    categories,
+    crawl,
+    files,
+    keywords,
+    records,
+    review,
+    search,
+    seeds,
+    session,
+    settings,
+    site_templates,
+    sites,
+)
+from thresher.console.searching import SearchUnavailableError
+from thresher.console.services import Services
+from thresher.console.views import render
+from thresher.errors import ThresherError
+from thresher.library.database import LibraryUnavailableError
+from thresher.search.address import UnreachableError
+from thresher.search.query import NoIndexError
+
+_PAGES = (search, review, records, crawl, keywords, seeds, sites, categories, site_templates, settings, files, session)
+_STATUS: dict[type[Exception], int] = {
+    NotFoundError: 404,
+    StaleError: 409,
+    TooManyTriesError: 429,
+    LibraryUnavailableError: 503,
+    NoIndexError: 503,
+    SearchUnavailableError: 503,
+    UnreachableError: 503,
+}
+_ABOUT = "Search a Thresher index, and review and publish its articles and records."
+
+
+def create_app(services: Services) -> FastAPI:
+    # FastAPI's own documentation pages load from another host.
+    app = FastAPI(title="Thresher", summary=_ABOUT, version=version("thresher"), docs_url=None, redoc_url=None)
+    app.state.services = services
+    password = HTTPBearer(auto_error=False, description="The console's password, if it has one.")  # `Guard` checks it
+    api = APIRouter(prefix="/api", responses={"4XX": {"model": Failure}, 503: {"model": Failure}})
+    for router in (api_search.router, api_articles.router, api_records.router, api_crawl.router):
+        api.include_router(router, dependencies=[Depends(password)])
+    app.include_router(api)
+    for module in _PAGES:
+        app.include_router(module.router, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    for failure in (ThresherError, OSError, HTTPException, RequestValidationError):
+        app.add_exception_handler(failure, _explain)
+    app.add_middleware(Guard, services.access, lambda: services.workspace.settings.console.anonymous_search)
+    return app
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, reason = error.status_code, error.detail
+    elif isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        status, reason = 400, f"{'.'.join(map(str, first['loc'][1:] or first['loc']))}: {first['msg']}"
+    else:
+        status, reason = 500 if isinstance(error, OSError) else _STATUS.get(type(error), 400), str(error)
+    if status >= 500 and not request.state.visitor.is_editor:
+        reason = "search is not available just now"  # the cause names folders and servers
+    reason = language_of(request).message(reason).encode(errors="replace").decode()
+    if wants_json(request):
+        return JSONResponse({"error": reason}, status)
+    return render(request, "error.html", status, code=status, reason=reason)

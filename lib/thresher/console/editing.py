@@ -1,0 +1,65 @@
+"""The workspace's text files as the console edits them: checked by the crawl's own parsers before they are saved."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from xxhash import xxh3_64_hexdigest
+
+from thresher.console.desk import StaleError
+from thresher.errors import ThresherError
+from thresher.files import read_text, replace_file
+from thresher.page.templates import parse_templates
+from thresher.topic.categories import parse_facets
+from thresher.topic.keywords import parse_keywords
+from thresher.web.seeds import parse_seeds
+from thresher.workspace import Workspace
+
+FileName = Literal["keywords", "seeds", "categories", "templates"]
+
+# Held by whatever changes a file of the workspace, since each change reads the file first.
+EDITING = threading.RLock()
+_FILES: dict[FileName, tuple[Callable[[Workspace], Path], Callable[[str, str], Any]]] = {
+    "keywords": (lambda workspace: workspace.topic_file, parse_keywords),
+    "seeds": (lambda workspace: workspace.seeds_file, parse_seeds),
+    "categories": (lambda workspace: workspace.categories_file, parse_facets),
+    "templates": (lambda workspace: workspace.templates_file, parse_templates),
+}
+
+
+@dataclass(frozen=True)
+class Edited:
+    """A file as it stands. One that does not parse has a `problem` in place of a value, and can still be mended."""
+
+    name: FileName
+    path: Path
+    text: str
+    value: Any = None
+    problem: str = ""
+
+    @property
+    def version(self) -> str:
+        return xxh3_64_hexdigest(self.text.encode())
+
+
+def open_file(workspace: Workspace, name: FileName) -> Edited:
+    locate, parse = _FILES[name]
+    path = locate(workspace)
+    text = read_text(path) if path.exists() else ""
+    try:
+        return Edited(name, path, text, parse(text, path.name))
+    except ThresherError as error:
+        return Edited(name, path, text, problem=str(error))
+
+
+def save_file(workspace: Workspace, name: FileName, text: str, version: str) -> None:
+    """`version` is that of the file which the editor was shown."""
+    locate, parse = _FILES[name]
+    path, text = locate(workspace), text.replace("\r\n", "\n").rstrip("\n") + "\n"
+    parse(text, path.name)
+    with EDITING:
+        if open_file(workspace, name).version != version:
+            raise StaleError(f"{path.name} changed while it was open: copy what you typed, then reload the page")
+        replace_file(path, text.encode())

@@ -1,0 +1,130 @@
+"""The checks that every request passes before it reaches a page, and the headers that every answer gets.
+
+A path is closed to visitors unless it is named here, so a new page is safe by default.
+"""
+
+from base64 import b64decode
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from thresher.console.access import Access, TooManyTriesError
+from thresher.console.language import language_of
+
+MAX_BODY = 16 << 20
+_OPEN = ("/login", "/language")
+_SEARCH = ("/", "/feed", "/api/search", "/api/suggest", "/openapi.json")
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_HEADERS = [
+    (b"content-security-policy", _POLICY.encode()),
+    (b"x-content-type-options", b"nosniff"),
+    (b"x-frame-options", b"DENY"),
+    (b"referrer-policy", b"same-origin"),  # crawled sites never learn what was searched for
+    (b"cache-control", b"private, no-cache"),
+]
+
+
+@dataclass(frozen=True)
+class Visitor:
+    is_editor: bool = False
+    session: str = ""  # set only for one who has logged in
+
+
+def session_cookie(request: Request) -> str:
+    """Browsers share cookies between ports, and one machine may run a console for each workspace."""
+    return f"thresher_session_{(request.scope.get('server') or ('', 0))[1]}"
+
+
+def client_of(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+def wants_json(request: Request) -> bool:
+    return request.scope["path"].startswith("/api/") or request.headers.get("accept") == "application/json"
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, access: Access, anyone_may_search: Callable[[], bool]) -> None:
+        self._app = app
+        self._access = access
+        self._anyone_may_search = anyone_may_search
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *_HEADERS]
+            await send(message)
+
+        refusal = self._refusal(Request(scope)) if scope["type"] == "http" else None
+        await (refusal or self._app)(scope, receive, send_with_headers)
+
+    def _refusal(self, request: Request) -> Response | None:
+        if not self._access.answers_to(request.headers.get("host", "")):
+            return _refuse(request, 400, "the console does not answer to this host name: add it to console.hosts")
+        if request.method not in ("GET", "HEAD") and (refusal := _refusal_of_change(request)):
+            return refusal
+        try:
+            request.state.visitor = visitor = self._visitor(request)
+        except TooManyTriesError as error:
+            return _refuse(request, 429, str(error), {"Retry-After": "60"})
+        path = request.scope["path"]
+        if visitor.is_editor or path in _OPEN or path.startswith("/static/"):
+            return None
+        if path in _SEARCH and self._anyone_may_search():
+            return None
+        if path == "/feed":
+            return _refuse(request, 401, "log in first", {"WWW-Authenticate": 'Basic realm="Thresher"'})
+        if wants_json(request) or request.method != "GET":
+            return _refuse(request, 401, "log in first", {"WWW-Authenticate": "Bearer"})
+        query = request.scope["query_string"].decode("latin-1")
+        return RedirectResponse("/login?" + urlencode({"next": f"{path}?{query}".removesuffix("?")}), 303)
+
+    def _visitor(self, request: Request) -> Visitor:
+        if not self._access.has_password:
+            return Visitor(is_editor=True)
+        if self._access.is_session(session := request.cookies.get(session_cookie(request), "")):
+            return Visitor(is_editor=True, session=session)
+        password = _offered_password(request)
+        return Visitor(is_editor=password is not None and self._access.is_password(password, client_of(request)))
+
+
+def _refusal_of_change(request: Request) -> Response | None:
+    headers = request.headers
+    if site := headers.get("sec-fetch-site"):
+        is_foreign = site not in ("same-origin", "none")
+    else:  # browsers send that header only to loopback and HTTPS
+        is_foreign = "origin" in headers and headers["origin"].partition("://")[2] != headers["host"]
+    if is_foreign:
+        return _refuse(request, 403, "the request came from another site")
+    if "transfer-encoding" in headers:
+        return _refuse(request, 411, "give the request a Content-Length")
+    if int(headers.get("content-length", 0)) > MAX_BODY:
+        return _refuse(request, 413, f"a request may have at most {MAX_BODY >> 20} MB")
+    # No form can send this type, so the API needs no token.
+    is_json = headers.get("content-type", "").partition(";")[0].strip().lower() == "application/json"
+    if request.scope["path"].startswith("/api/") and not is_json:
+        return _refuse(request, 415, "the API takes Content-Type: application/json")
+    return None
+
+
+def _offered_password(request: Request) -> str | None:
+    """A bearer token for the API; for a feed, the Basic scheme that feed readers know."""
+    scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
+    with suppress(ValueError):
+        if scheme.lower() == "bearer":
+            return credentials.encode("latin-1").decode()
+        if scheme.lower() == "basic" and request.scope["path"] == "/feed":
+            return b64decode(credentials).decode().partition(":")[2]
+    return None
+
+
+def _refuse(request: Request, status: int, reason: str, headers: dict[str, str] | None = None) -> Response:
+    return JSONResponse({"error": language_of(request).message(reason)}, status, headers)

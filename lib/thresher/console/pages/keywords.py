@@ -1,0 +1,64 @@
+"""The topic's keywords and weights, and those that the crawl and the searches propose."""
+
+from fastapi import APIRouter, Request, Response
+
+from thresher.console.editing import EDITING, open_file, save_file
+from thresher.console.pages.files import SAVED
+from thresher.console.services import Console
+from thresher.console.views import Form, done, render
+from thresher.errors import ThresherError
+from thresher.reports.proposals import accept_keywords, propose_keywords
+from thresher.topic.keywords import format_keywords, parse_keywords
+
+router = APIRouter()
+_QUERIES_SHOWN = 15
+
+
+@router.get("/keywords")
+def keywords_page(request: Request, console: Console) -> Response:
+    console.usage.flush()
+    file = open_file(console.workspace, "keywords")
+    return render(request, "keywords.html", file=file, queries=console.usage.frequent(_QUERIES_SHOWN))
+
+
+@router.get("/keywords/proposed")
+def proposed(request: Request, console: Console) -> Response:
+    workspace, file = console.workspace, open_file(console.workspace, "keywords")
+    inputs = file.version, *console.usage.frequent(_QUERIES_SHOWN)
+    proposals = [] if file.problem else console.crawled.kept("keywords", lambda: propose_keywords(workspace), inputs)
+    return render(request, "_proposed_keywords.html", proposals=proposals)
+
+
+@router.post("/keywords")
+def save_keywords(request: Request, console: Console, form: Form) -> Response:
+    """The rows are the file's keywords in its order, and then the new ones. An emptied row is a removal."""
+    file = open_file(console.workspace, "keywords")
+    rows = zip(form.getlist("keyword"), form.getlist("weight"), strict=False)
+    typed = "".join(f"{keyword}\t{weight.strip() or 1}\n" for keyword, weight in rows if keyword.strip())
+    weights = parse_keywords(typed + form.get("more", ""), "the keywords")
+    save_file(console.workspace, "keywords", _rewritten(file.text, weights), form.get("version", ""))
+    return done(request, "/keywords", SAVED)
+
+
+@router.post("/keywords/accept")
+def accept(request: Request, console: Console, form: Form) -> Response:
+    if not (lines := form.getlist("keyword")):
+        raise ThresherError("tick the suggestions to add")
+    with EDITING:
+        accept_keywords(console.workspace, parse_keywords("\n".join(lines), "the keywords"))
+    return done(request, "/keywords", SAVED)
+
+
+def _rewritten(text: str, weights: dict[str, float]) -> str:
+    """The file with these keywords. Its comments stay, and so does each line that is still true."""
+    left, lines = dict(weights), []
+    for line in text.splitlines():
+        try:
+            held = parse_keywords(line, "")
+        except ThresherError:  # a comment, a blank line, a header, or a keyword that is switched off
+            lines.append(f"{line}\n")
+        else:
+            now = {keyword: left.pop(keyword) for keyword in held if keyword in left}
+            lines.append(f"{line}\n" if now == held else format_keywords(now))
+    edited = "".join(lines) + format_keywords(left)
+    return edited if parse_keywords(edited, "the keywords") == weights else format_keywords(weights)

@@ -1,0 +1,75 @@
+"""The settings form, made from the settings' declarations."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import tomlkit
+from fastapi import APIRouter, Request, Response
+
+from thresher.config import DECLARATIONS, Declaration, value_of, write_settings
+from thresher.console.editing import EDITING
+from thresher.console.pages.files import SAVED
+from thresher.console.services import Console
+from thresher.console.views import Form, done, render
+from thresher.errors import ThresherError
+from thresher.settings import Settings
+
+router = APIRouter()
+
+# These name a program to run, a place for the data, or who is trusted. They are for whoever owns the machine.
+LOCKED = ("render.browser", "search.url", "search.index", "library.url", "tables.path", "spark.master", "console.hosts")
+_MASK = "••••"
+
+
+class Shown(NamedTuple):
+    declaration: Declaration
+    text: str
+    default: str
+    is_locked: bool
+
+
+@router.get("/settings")
+def settings_page(request: Request, console: Console) -> Response:
+    console.reload_settings()
+    sections: dict[str, list[Shown]] = {}
+    for key, declaration in DECLARATIONS.items():
+        reveal = bool(request.state.visitor.session) and key not in LOCKED
+        text, default = (_as_typed(value_of(it, key), reveal) for it in (console.workspace.settings, Settings()))
+        section = "locked" if key in LOCKED else key.partition(".")[0]
+        sections.setdefault(section, []).append(Shown(declaration, text, default, key in LOCKED))
+    sections["locked"] = sections.pop("locked")
+    return render(request, "settings.html", sections=sections)
+
+
+@router.post("/settings")
+def save_settings(request: Request, console: Console, form: Form) -> Response:
+    """Only what the editor changed is written, so a masked secret and another's change both stay."""
+    changes = {key: form[key] for key in DECLARATIONS if key in form and form[key] != form.get(f"was.{key}")}
+    for key, typed in changes.items():
+        if key in LOCKED:
+            raise ThresherError(f"{key} can be changed only in thresher.toml")
+        if _MASK in typed:
+            raise ThresherError(f"{key} holds a hidden secret: type the whole value again")
+    with EDITING:
+        write_settings(console.workspace.settings_file, changes)
+    console.reload_settings()
+    return done(request, "/settings", SAVED)
+
+
+def _as_typed(value: Any, reveal: bool) -> str:
+    if isinstance(value, Mapping):
+        table = tomlkit.inline_table()
+        table.update({host: dict(it) if reveal else dict.fromkeys(it, _MASK) for host, it in value.items()})
+        return table.as_string() if value else ""
+    if isinstance(value, str):
+        return value if reveal else _masked(value)
+    if isinstance(value, tuple):
+        return ", ".join(value)
+    return "" if value is None else str(value).lower().removesuffix(".0")
+
+
+def _masked(text: str) -> str:
+    """A URL without its password, whether that stands before the host or in the query."""
+    text = re.sub(r"(?i)(?<=[?&;])([^=&;]*(?:pass|pwd|secret|token|key|connect)[^=&;]*=)[^&]*", rf"\1{_MASK}", text)
+    return re.sub(r"^(?!mailto:)((?:[\w+]+://)?+[^:@]*:).*@", rf"\1{_MASK}@", text)

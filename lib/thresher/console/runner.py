@@ -1,0 +1,79 @@
+"""A crawl that the console starts, as a process of its own, so that the console itself needs no Spark."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+
+from thresher.console.access import PASSWORD_VARIABLE
+from thresher.errors import ThresherError
+from thresher.tables.control import Control, Progress
+from thresher.workspace import Workspace
+
+_LOG_TAIL = 6000  # bytes
+
+
+class Runner:
+    """It also watches, and can stop, a crawl that was started elsewhere."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._root = workspace.root
+        self._log = workspace.logs_folder / "console-crawl.log"
+        self._control = Control(workspace.tables_path)
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._started_at = 0.0
+        self.is_stopping = False
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self._process and self._process.poll())
+
+    def progress(self) -> Progress | None:
+        # Spark takes some seconds to start, and to end, in which the crawl publishes nothing.
+        is_alive = self._process is not None and self._process.poll() is None
+        return self._control.progress() or (Progress(started_at=self._started_at) if is_alive else None)
+
+    def start(self, refresh: bool = False, max_pages: int | None = None) -> None:
+        options = ["--refresh"] * refresh + ([] if max_pages is None else [f"--max-pages={max_pages}"])
+        environment = {name: value for name, value in os.environ.items() if name != PASSWORD_VARIABLE}
+        with self._lock:
+            if self.progress():
+                raise ThresherError("a crawl is already running")
+            self._log.parent.mkdir(exist_ok=True)
+            self.is_stopping, self._started_at = False, time.time()
+            with self._log.open("wb") as log:
+                self._process = subprocess.Popen(
+                    [sys.executable, "-m", "thresher", "crawl", str(self._root), *options],
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    env=environment | {"PYTHONIOENCODING": "utf-8"},
+                    start_new_session=True,  # Ctrl-C on the console reaches it once, through `finish`
+                )
+
+    def stop(self) -> None:
+        self.is_stopping = True
+        self.insist()
+
+    def insist(self) -> None:
+        """Repeat a stop, which a crawl that is still starting would take for an old one."""
+        with self._lock:
+            self.is_stopping = self.is_stopping and self.progress() is not None
+            if self.is_stopping:
+                self._control.request_stop()
+
+    def finish(self) -> None:
+        """End the console's own crawl, which keeps what it has fetched."""
+        if self._process:
+            self._process.terminate()
+            self._process.wait()
+
+    def output(self) -> str:
+        """The end of what the console's last crawl printed."""
+        if not self._log.exists():
+            return ""
+        with self._log.open("rb") as log:
+            log.seek(max(0, self._log.stat().st_size - _LOG_TAIL))
+            return log.read().decode(errors="ignore").strip()

@@ -1,0 +1,57 @@
+"""A search as the page, the feed and the API all take it from an address."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+from thresher.console.services import Services
+from thresher.errors import ThresherError
+from thresher.search.query import MAX_DEPTH, MAX_LENGTH, MAX_LIMIT, NoIndexError, Query, QueryError
+from thresher.search.results import Results
+
+Day = Annotated[date | None, BeforeValidator(lambda typed: typed or None)]  # a form sends its empty fields too
+
+
+class SearchUnavailableError(ThresherError):
+    """The index is at fault, and not the query."""
+
+
+class Search(BaseModel):
+    q: str = Field("", description=f'Words, "a phrase" and -excluded words; at most {MAX_LENGTH:,} characters.')
+    limit: int = Field(10, description=f"How many results; at most {MAX_LIMIT:,}.")
+    offset: int = Field(0, description=f"How many to pass over. With the limit, at most {MAX_DEPTH:,}.")
+    order: Literal["best", "newest"] = Field("best", description="By best match, or by date.")
+    site: str = Field("", description="Only this site, as the facets name it.")
+    file_type: str = Field("", description="Only this type, such as html or pdf.")
+    category: list[str] = Field([], description="FACET:CATEGORY, once for each facet.", max_length=50)
+    date_from: Day = Field(None, description="The earliest date, as YYYY-MM-DD.")
+    date_to: Day = Field(None, description="The latest date.")
+    facets: bool = Field(False, description="Add counts by category, site, year and file type.")
+    explain: bool = Field(False, description="Divide each score into BM25, relevance and PageRank.")
+
+    @property
+    def categories(self) -> dict[str, str]:
+        if not all(":" in chosen for chosen in self.category):
+            raise QueryError("a category is written as FACET:CATEGORY")
+        return dict(chosen.split(":", 1) for chosen in self.category)
+
+    @property
+    def is_narrowed(self) -> bool:
+        return any((self.site, self.file_type, self.category, self.date_from, self.date_to))
+
+    def run(self, services: Services, counted: bool) -> Results:
+        """A `counted` search adds to the frequent queries, unless it only pages through or narrows another."""
+        query = Query(
+            self.q, self.limit, self.offset, self.order, self.site or None, self.file_type or None, self.categories,
+            self.date_from, self.date_to, self.explain, self.facets,
+        )  # fmt: skip
+        try:
+            results = services.searcher.search(query)
+        except (QueryError, NoIndexError):
+            raise
+        except ThresherError as error:
+            raise SearchUnavailableError(str(error)) from None
+        if counted and not (self.offset or self.is_narrowed) and self.order == "best":
+            services.usage.searched(self.q, 0 if results.partial else results.total)
+        return results

@@ -1,0 +1,98 @@
+"""All that the console's pages work with, opened once, and the upkeep that runs beside them."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from thresher.console.access import Access
+from thresher.console.crawled import Crawled
+from thresher.console.desk import Desk
+from thresher.console.runner import Runner
+from thresher.errors import ThresherError
+from thresher.library.database import Database
+from thresher.library.originals import flag_changed_articles, gather_records
+from thresher.library.records import Records
+from thresher.library.reviews import Reviews
+from thresher.library.usage import Usage
+from thresher.reports.overview import Overview, overview
+from thresher.search.connection import Connection, connect
+from thresher.search.searcher import Searcher
+from thresher.topic.marks import read_marks
+from thresher.workspace import Workspace
+
+_UPKEEP_SECONDS = 2.0
+_log = logging.getLogger(__name__)
+
+
+class Services:
+    def __init__(self, workspace: Workspace, access: Access, database: Database, connection: Connection) -> None:
+        self.workspace = workspace
+        self.access = access
+        self.searcher = Searcher(connection, workspace)
+        self.crawled = Crawled(workspace.tables_path)
+        self.reviews = Reviews(database)
+        self.usage = Usage(database)
+        self.desk = Desk(self.crawled, self.reviews)
+        self.runner = Runner(workspace)
+        self._database = database
+        self._connection = connection
+
+    def reload_settings(self) -> None:
+        """The tables, the library and the index stay where they were when the console started."""
+        if (workspace := Workspace.open(self.workspace.root)) != self.workspace:
+            self.workspace, self.searcher = workspace, Searcher(self._connection, workspace)
+
+    def records(self) -> Records:
+        """With those of the latest round among them."""
+        self.crawled.kept("records", lambda: gather_records(self._database, self.crawled.store()))
+        return Records(self._database)
+
+    def overview(self) -> Overview:
+        workspace = self.workspace
+        inputs = workspace, read_marks(workspace.sites_file)
+        return self.crawled.kept("overview", lambda: overview(workspace), inputs) or Overview()
+
+    def flag_changes(self) -> None:
+        self.crawled.kept("flags", lambda: flag_changed_articles(self._database, self.crawled.store()))
+
+    def keep_up(self, stopping: threading.Event) -> None:
+        complaint = ""
+        while not stopping.wait(_UPKEEP_SECONDS):
+            try:
+                self.runner.insist()
+                self.usage.flush()
+                self.flag_changes()
+                self.reload_settings()
+            except Exception as error:  # the next turn may do better, and the pages still work
+                if complaint != (complaint := str(error)):
+                    _log.warning("thresher: %s", complaint)
+
+
+@contextmanager
+def open_services(workspace: Workspace, access: Access) -> Iterator[Services]:
+    with Database(workspace.library_url) as database:
+        database.upgrade()
+        with connect(workspace) as connection:
+            services, stopping = Services(workspace, access, database, connection), threading.Event()
+            upkeep = threading.Thread(target=services.keep_up, args=(stopping,), name="upkeep", daemon=True)
+            upkeep.start()
+            try:
+                yield services
+            finally:
+                services.runner.finish()
+                stopping.set()
+                upkeep.join()
+                with suppress(ThresherError):
+                    services.usage.flush()
+
+
+async def services_of(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+Console = Annotated[Services, Depends(services_of)]

@@ -1,18 +1,23 @@
 """From a page's links to new leads, and what the page was worth for them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import accumulate, compress
 
 from thresher.crawler.frontier import Frontier
 from thresher.crawler.links import LinkResolver, Target
 from thresher.crawler.site import Site
-from thresher.crawler.steering import Lead
+from thresher.crawler.steering import PLAINLY_ON_TOPIC, Lead
 from thresher.page.model import Link, Page
 from thresher.tables.schemas import Entry, Outlink
+from thresher.topic.priority import reads_as_headline
 from thresher.web.urls import origin_of, site_of, url_id
 
 _LONGEST_ANCHOR = 100
-_PROMISING = 0.6  # an anchor's topicality from which its link adds to the worth of a list page
+_PROMISING = 0.7  # a headline's priority from which it adds to the worth of a list page
 _PROMISING_LINKS = 4  # that make a list page worth as much as an article
+_NEIGHBOURS = 3  # headlines on either side of a link, which are likely to stand in the same box
+_PAGE_SHARE = 0.3  # of a link's surroundings; the rest is its neighbours
+_SAME_PAGE = ("redirect", "part")  # roles of links to the same page, by another name or further on
 _REDIRECT_COST = 10  # in barren pages, which bounds a chain of redirects at ten
 
 
@@ -27,6 +32,10 @@ class Expansion:
         outlinks = [Outlink(id_, url, link.anchor[:_LONGEST_ANCHOR]) for (id_, url), link in targets.items()]
         confidence, traps = entry.confidence or 0.0, site.memory.traps
         misses = 0 if confidence >= 0.5 else entry.misses + 1
+        # A sitemap, a frameset or a page that only sends its reader on has no subject of its own.
+        passes_on = entry.kind == "feed" or (entry.kind == "other" and _only_passes_on(targets.values()))
+        if passes_on:
+            confidence, misses = entry.promise, entry.misses
         if entry.kind == "article" and site.signatures[entry.signature] == 1:
             traps.note_article(entry.url)
             self._admit(entry, targets, confidence, misses)
@@ -36,7 +45,8 @@ class Expansion:
         leads = self._admit(entry, targets, confidence, misses, barren=0 if offers else entry.barren + 1)
         if entry.kind == "article":  # a copy of one just read
             return outlinks, 0.0
-        return outlinks, min(1.0, sum(lead.topicality >= _PROMISING for lead in leads) / _PROMISING_LINKS)
+        worth = min(1.0, sum(map(_is_promising, leads)) / _PROMISING_LINKS)
+        return outlinks, max(worth, entry.priority) if passes_on and leads else worth
 
     def of_redirect(self, entry: Entry, location: str) -> Outlink | None:
         targets = self._resolve([Link(location, entry.anchor, role="redirect")], entry.url)
@@ -54,23 +64,48 @@ class Expansion:
         return self._resolver.targets(links, url, url, "utf-8")
 
     def _admit(
-        self, parent: Entry, targets: dict[Target, Link], promise: float, misses: int, barren: int = 0
+        self, parent: Entry, targets: dict[Target, Link], relevance: float, misses: int, barren: int = 0
     ) -> list[Lead]:
         frontier, leads = self._frontier, []
-        for (id_, url), link in targets.items():
-            continues = link.role in ("redirect", "part")  # the same page, by another name or further on
-            depth = parent.depth + (not continues)
-            if not frontier.wants(id_, depth, misses):
+        promises = self._surroundings(targets.values(), relevance)
+        for ((id_, url), link), promise in zip(targets.items(), promises, strict=True):
+            depth = parent.depth + (link.role not in _SAME_PAGE)
+            steps = min(misses, parent.misses) if link.role == "pager" else misses  # a list is one step, however long
+            if not frontier.wants(id_, depth, steps, promise):
                 continue
             entry = Entry(id_, url, site_of(url), depth=depth, role=link.role, parent=parent.url)
             entry.anchor = f"{link.anchor} {link.context}".strip()[:_LONGEST_ANCHOR]
-            entry.promise, entry.misses, entry.barren = promise, misses, barren
+            entry.promise, entry.misses, entry.barren = promise, steps, barren
             if not url.endswith(link.href.lstrip("./")):
                 entry.found_as = link.href
             if link.role == "redirect":
                 entry.priority, entry.barren = parent.priority, parent.barren + _REDIRECT_COST
             elif link.role == "part":
-                entry.priority = parent.priority if parent.role == "part" else 1.0 if parent.relevant else promise
+                entry.priority = parent.priority if parent.role == "part" else 1.0 if parent.relevant else relevance
             if lead := frontier.add(entry):
                 leads.append(lead)
         return leads
+
+    def _surroundings(self, links: Collection[Link], relevance: float) -> list[float]:
+        """For each link, how much its page and the headlines around it are on topic."""
+        steering = self._frontier.steering
+        if steering.focus.strategy != "learned":
+            return [relevance] * len(links)
+        are_headlines = [reads_as_headline(link.anchor) for link in links]
+        scores = [steering.topicality[link.anchor] for link in compress(links, are_headlines)]
+        if not scores:
+            return [relevance] * len(links)
+        sums = [0.0, *accumulate(scores[:1] * _NEIGHBOURS + scores + scores[-1:] * (_NEIGHBOURS + 1))]
+        width = 2 * _NEIGHBOURS + 1
+        of_page, share = _PAGE_SHARE * relevance, (1 - _PAGE_SHARE) / width
+        places = accumulate(are_headlines[:-1], initial=0)
+        return [of_page + share * (sums[place + width] - sums[place]) for place in places]
+
+
+def _only_passes_on(links: Iterable[Link]) -> bool:
+    roles = [link.role for link in links]
+    return ("redirect" in roles or "frame" in roles) and roles.count("link") <= 2
+
+
+def _is_promising(lead: Lead) -> bool:
+    return lead.topicality >= PLAINLY_ON_TOPIC or (lead.kind == "headline" and lead.entry.priority >= _PROMISING)

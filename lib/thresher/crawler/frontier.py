@@ -13,7 +13,7 @@ from thresher.tables.schemas import Entry, Status
 from thresher.topic.yields import SiteYield
 from thresher.web.scheduler import Scheduler
 
-_UNKNOWN_SITE = SiteYield()
+_BETTER_PROMISE = 0.2  # by which a link must beat the known one to the same URL
 _NOTABLE_CHANGE = 0.2  # of a stored priority; a smaller one is not worth a row
 
 
@@ -46,16 +46,17 @@ class Frontier:
 
     def resume(self, entry: Entry) -> None:
         """Take a due URL's row from `crawldb`."""
-        self._enqueue(self.steering.lead(entry, stored=True))
+        self._enqueue(self.steering.lead(entry, stored=True), is_news=True)
 
     def knows(self, url_id: int) -> bool:
         return url_id in self.leads or url_id in self.visited
 
-    def wants(self, url_id: int, depth: int, misses: int) -> bool:
+    def wants(self, url_id: int, depth: int, misses: int, promise: float) -> bool:
         """Whether a link says anything new. Most do not, so this is all that they cost."""
         if (lead := self.leads.get(url_id)) is not None:
             entry = lead.entry
-            return depth < entry.depth or (misses < entry.misses and entry.status == Status.WAITING)
+            is_closer = misses < entry.misses or promise > entry.promise + _BETTER_PROMISE
+            return depth < entry.depth or (is_closer and entry.status == Status.WAITING)
         return depth < self.visited.get(url_id, depth + 1)
 
     def add(self, entry: Entry) -> Lead | None:
@@ -76,7 +77,7 @@ class Frontier:
             self.rule_out(self.leads[entry.id], reason)
             return None
         lead = self.steering.lead(entry)
-        self._enqueue(lead)
+        self._enqueue(lead, is_news=not known)
         return None if known else lead
 
     def close(self, lead: Lead) -> None:
@@ -96,7 +97,7 @@ class Frontier:
     def refresh(self, site: Site) -> Lead | None:
         """Tell the scheduler how promising the site now is."""
         best = site.best()
-        self.scheduler.offer(site.entry.site, best and best.entry.priority)
+        self.scheduler.offer(site.entry.site, best.entry.priority if best else None)
         return best
 
     def leftovers(self) -> Iterator[Entry]:
@@ -112,24 +113,30 @@ class Frontier:
                 yield lead.entry
         yield from self._shortcuts.values()
 
-    def _enqueue(self, lead: Lead) -> None:
+    def _enqueue(self, lead: Lead, is_news: bool) -> None:
         entry = lead.entry
         self.leads[entry.id] = lead
         within_depth = self._max_depth is None or entry.depth <= self._max_depth
         if not (within_depth and self.territory.holds(entry.site)):
-            self.steering.prioritize(lead, _UNKNOWN_SITE)
+            self.steering.prioritize(lead, SiteYield())
             return
         if entry.site not in self.sites:
             self.remember(site_entry(entry.site))
         site = self.sites[entry.site]
-        site.add(lead)
+        site.add(lead, is_news)
         if entry.priority >= self.steering.focus.min_priority or entry.status != Status.WAITING:
             self.refresh(site)
 
 
 def _better_way(known: Entry, found: Entry) -> Entry:
     """One entry for a waiting URL that was found twice: the shorter depth, and the evidence closer to the topic."""
-    keeps_role = known.role not in ("link", "pager") and found.role == "link"
-    better = found if found.misses < known.misses and not keeps_role else known
-    anchor = max(known.anchor, found.anchor, key=len)
-    return replace(better, depth=min(known.depth, found.depth), anchor=anchor, revision=known.revision)
+    says_more = found.role != "link" or found.misses < known.misses
+    return replace(
+        found if known.role == "link" and says_more else known,
+        priority=max(known.priority, found.priority),
+        depth=min(known.depth, found.depth),
+        anchor=max(known.anchor, found.anchor, key=len),
+        promise=max(known.promise, found.promise),
+        misses=min(known.misses, found.misses),
+        revision=known.revision,
+    )

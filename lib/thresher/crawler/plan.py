@@ -9,8 +9,8 @@ from thresher.settings import Fetch
 
 LEVELS = 50  # priorities are counted in this many steps
 
-_FIRST_ROUND, _GROWTH = 500, 3
-_REQUESTS_PER_TASK = 2000  # one task sees every site at once, which focuses better and costs little below this
+_FIRST_ROUND, _GROWTH = 200, 4
+_REQUESTS_PER_TASK = 2500  # one task sees every site at once, which focuses better and costs little below this
 _HANDED_OUT = 2  # due URLs for each request, so that a task has a choice when verdicts change its mind
 _FEWEST_HANDED_OUT = 5000
 _VISITED_PER_TASK = 1_000_000  # hashes, which bound a task's memory

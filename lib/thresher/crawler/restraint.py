@@ -3,8 +3,8 @@
 from thresher.settings import Settings
 from thresher.web.scheduler import Scheduler
 
-# While better links wait for their host, requests go to far worse ones only out of an allowance for exploring.
-_FAR_WORSE = 0.5
+# While good links wait for their host, requests go to clearly worse ones only out of an allowance for exploring.
+_GOOD, _CLEARLY_WORSE = 0.5, 0.75
 _EXPLORING_PER_REQUEST, _EXPLORING_PER_SECOND, _MOST_EXPLORING = 0.1, 0.25, 5.0
 
 
@@ -18,11 +18,14 @@ class Restraint:
             return False
         self._allowance = min(self._allowance + (now - self._updated_at) * _EXPLORING_PER_SECOND, _MOST_EXPLORING)
         self._updated_at = now
-        soon = now + 2 * self._settings.fetch.delay
-        if priority >= _FAR_WORSE or priority >= _FAR_WORSE * self._scheduler.best_occupied(soon):
+        if priority >= _CLEARLY_WORSE or not self._better_is_coming(priority, now):
             self._allowance += _EXPLORING_PER_REQUEST
         elif self._allowance >= 1:
             self._allowance -= 1
         else:
             return True
         return False
+
+    def _better_is_coming(self, priority: float, now: float) -> bool:
+        best = self._scheduler.best_occupied(free_by=now + 2 * self._settings.fetch.delay)
+        return best >= _GOOD and priority < _CLEARLY_WORSE * best

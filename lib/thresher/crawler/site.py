@@ -1,15 +1,16 @@
 """One site in a task: its queue, best first, and its memory."""
 
 from collections import Counter
-from heapq import heapify, heappop, heappush
+from heapq import heapify, heappop, heappush, heapreplace
 from itertools import count
 
 from thresher.crawler.memory import SiteMemory
 from thresher.crawler.steering import Lead, Steering
 from thresher.tables.schemas import Entry, Status
 
-_RESCORED_PER_VISIT = 12  # queued links, on average: a long queue is re-ordered less often
-_RESCORED_ON_SURPRISE = 400
+# Queued links that are scored again, on average. A long queue is re-ordered less often, so a page's cost is bounded.
+_RESCORED_PER_VISIT, _RESCORED_PER_LINK, _RESCORED_ON_SURPRISE = 8, 1, 200
+_TOLERATED_FALL = 0.9  # of a priority, with which a lead keeps its place
 
 
 class Site:
@@ -24,27 +25,32 @@ class Site:
         self._order = count()
         self._credit = 0
 
-    def add(self, lead: Lead) -> None:
+    def add(self, lead: Lead, is_news: bool) -> None:
+        """`is_news` unless the site's memory has already heard of the link in this round."""
+        if is_news:
+            self._steering.notice(lead, self.memory.paid)
         heappush(self._queue, (-self._steering.prioritize(lead, self.memory.paid), next(self._order), lead))
+        self._credit += _RESCORED_PER_LINK
 
     def best(self) -> Lead | None:
         """The lead to follow next. Its priority is brought up to date first, as verdicts may have lowered it."""
         while self._queue and not self.resting:
-            negated, _, lead = self._queue[0]
+            negated, order, lead = self._queue[0]
             if lead.closed:
                 heappop(self._queue)
-            elif self._steering.prioritize(lead, self.memory.paid) < -0.9 * negated:
-                self.add(heappop(self._queue)[2])
-            elif lead.entry.status != Status.WAITING or lead.entry.priority >= self._steering.focus.min_priority:
-                return lead
+                continue
+            priority = self._steering.prioritize(lead, self.memory.paid)
+            is_wanted = lead.entry.status != Status.WAITING or priority >= self._steering.focus.min_priority
+            if priority < -negated * (_TOLERATED_FALL if is_wanted else 1):
+                heapreplace(self._queue, (-priority, order, lead))
             else:
-                break
+                return lead if is_wanted else None
         return None
 
     def reconsider(self, surprised: bool) -> None:
         """Re-order the queue after a verdict, as often as a fixed cost for each visit allows."""
         self._credit += _RESCORED_PER_VISIT
-        if len(self._queue) <= (max(self._credit, _RESCORED_ON_SURPRISE) if surprised else self._credit):
+        if len(self._queue) <= self._credit + _RESCORED_ON_SURPRISE * surprised:
             self.reorder()
 
     def reorder(self) -> None:

@@ -32,7 +32,7 @@ def load_kit(brief: Brief) -> Kit:
     links = LinkModel.from_bytes((folder / _LINKS).read_bytes()) if (folder / _LINKS).exists() else LinkModel()
     gate, only = brief.gate, settings.extract.templates_only
     appraiser = Appraiser(brief.reader, brief.analyzer, judge, categorizer, gate.rules, gate.marks, only)
-    steering = Steering(settings.focus, gate.marks, brief.analyzer, judge, LinkModel(links.weights))
+    steering = Steering(settings.focus, gate.marks, brief.analyzer, judge, links)
     return Kit(settings, brief.guard, gate, appraiser, steering)
 
 

@@ -1,93 +1,145 @@
-"""A link's priority: the chance that following it pays, by a logistic model that learns after every fetch."""
+"""A link's priority: the chance that following it pays, by logistic models that learn after every fetch.
+
+A link is of one of two kinds, which pay in different ways and have a model each. A *headline* names an article, and
+pays if that is on topic. A *signpost* names a site, a section or a further page, and pays in promising headlines.
+"""
 
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from math import exp, log
-from typing import Self
+from operator import mul
+from typing import Literal, NamedTuple, Self
 
 from thresher.errors import ThresherError
 
-FORMAT = 1
-Features = dict[str, float]
+FORMAT = 2
+LinkKind = Literal["headline", "signpost"]
 
-# Where learning starts. These five are measured quantities; every other feature is a word that is there or not.
-_FIRST_WEIGHTS = {"any link": -1.4, "anchor": 1.0, "parent page": 0.8, "directory": 0.8, "site": 0.4}
-_MEASURE_STEP, _WORD_STEP = 0.01, 0.1
-_MOST_WEIGHTS = 20_000
-HEADLINE = 9  # characters from which an anchor is a headline, which only the topic model can read
+
+class Measures(NamedTuple):
+    """What speaks for a link, each on the scale of log-odds, with 0 for no evidence."""
+
+    any_link: float
+    anchor: float
+    surroundings: float
+    off_topic_steps: float
+    directory_articles: float
+    directory_lists: float
+    directory_headlines: float
+    site: float
+
+
+# Where learning starts.
+_FIRST_WEIGHTS: dict[LinkKind, Measures] = {
+    "headline": Measures(-1.0, 0.8, 0.5, 0.1, 0.7, 0.0, 0.8, 0.3),
+    "signpost": Measures(-1.2, 0.5, 0.2, 0.2, 0.4, 0.6, 0.8, 0.3),
+}
+_FIRST_WORDS = {"is a feed": -1.0}  # a sitemap brings thousands of links that say nothing, so the menus go first
+# A crawl sees mostly the links that it liked, which can make good evidence look worthless. So a weight keeps this
+# share of its first value.
+_LEAST_SHARE = 0.4
+_MEASURE_STEP, _WORD_STEP = 0.015, 0.2
+_MOST_WORDS = 20_000
+_HEADLINE_BYTES = 25  # of UTF-8: nine Chinese characters, or four or five English words
 _URL_WORDS = re.compile(r"[a-z]{2,20}")
 
-_TUNNEL_PRIORITY, _TUNNEL_DECAY = 0.4, 0.7
-TUNNEL_LENGTH = 3  # off-topic pages in a row after an on-topic one that the blacklist does not stop
+
+def reads_as_headline(anchor: str) -> bool:
+    return len(anchor.encode(errors="replace")) >= _HEADLINE_BYTES
 
 
-def link_features(url: str, anchor: str, words: Sequence[str], topicality: float, promise: float) -> Features:
-    """What is known of a link itself. `topicality` is its words' relevance, and `promise` its page's."""
-    bounded = min(max(topicality, 0.02), 0.98)
-    features = {"any link": 1.0, "anchor": log(bounded / (1 - bounded)), "parent page": 2 * promise - 1}
-    if len(anchor) < HEADLINE:
-        features |= {f"anchor has {word}": 1.0 for word in words[:4]}
-        features["short anchor"] = 1.0
-    path = url[url.index("/", 8) :].lower()
-    features |= {f"URL has {word}": 0.5 for word in _URL_WORDS.findall(path)[:6]}
-    if path.endswith("/"):
-        features["home page" if path == "/" else "directory page"] = 1.0
-    return features
+def link_words(target: str, anchor_words: Iterable[str]) -> list[str]:
+    """The features that a link has or has not. `target` is its URL's path and query."""
+    words = [f"anchor has {word}" for word in anchor_words]
+    words += [f"URL has {word}" for word in _URL_WORDS.findall(target.lower())[:6]]
+    if target.endswith("/"):
+        words.append("home page" if target == "/" else "directory page")
+    return words
 
 
-def place_features(evidence: tuple[float, float]) -> Features:
-    return {"directory": evidence[0], "site": evidence[1]}
+def log_odds(chance: float) -> float:
+    """Bounded, so that no one piece of evidence is final."""
+    return -3.9 if chance < 0.02 else 3.9 if chance > 0.98 else log(chance / (1 - chance))
 
 
-def tunnel_priority(misses: int) -> float:
-    """The least priority of a link into an unexplored place, after this many off-topic pages in a row."""
-    return _TUNNEL_PRIORITY * _TUNNEL_DECAY**misses
+def probability(odds: float) -> float:
+    return 1 / (1 + exp(-odds)) if odds > -30 else 0.0
 
 
-def probability(log_odds: float) -> float:
-    return 1 / (1 + exp(-max(log_odds, -30.0)))
+@dataclass
+class Predictor:
+    """The model for one kind of link."""
+
+    kind: LinkKind
+    weights: list[float]  # of the measures
+    words: dict[str, float] = field(default_factory=_FIRST_WORDS.copy)
+
+    def odds(self, measures: Sequence[float], words: Sequence[str]) -> float:
+        odds: float = sum(map(mul, self.weights, measures))
+        for word in words:
+            odds += self.words.get(word, 0.0)
+        return odds
+
+    def learn(self, measures: Sequence[float], words: Sequence[str], reward: float) -> None:
+        error = reward - probability(self.odds(measures, words))
+        for place, (first, value) in enumerate(zip(_FIRST_WEIGHTS[self.kind], measures, strict=True)):
+            weight = self.weights[place] + _MEASURE_STEP * error * value
+            self.weights[place] = weight if first < 0 else max(weight, _LEAST_SHARE * first)
+        for word in words:
+            self.words[word] = self.words.get(word, 0.0) + _WORD_STEP * error
+
+    def explain(self, measures: Sequence[float], words: Sequence[str]) -> list[tuple[str, float]]:
+        """Each feature's part of the log-odds, the weightiest first."""
+        names = [f"is a {self.kind}", *(name.replace("_", " ") for name in Measures._fields[1:])]
+        parts = [*zip(names, map(mul, self.weights, measures), strict=True)]
+        parts += [(word, self.words.get(word, 0.0) * times) for word, times in Counter(words).items()]
+        return sorted(((name, round(it, 2)) for name, it in parts if round(it, 2)), key=lambda part: -abs(part[1]))
+
+
+def _untrained() -> dict[LinkKind, Predictor]:
+    return {kind: Predictor(kind, list(weights)) for kind, weights in _FIRST_WEIGHTS.items()}
 
 
 @dataclass
 class LinkModel:
-    weights: dict[str, float] = field(default_factory=_FIRST_WEIGHTS.copy)
+    predictors: dict[LinkKind, Predictor] = field(default_factory=_untrained)
     lessons: int = 0  # fetches learned from since it was handed out
+    other_sites: float = 0.25  # what signposts to other sites have lately paid
 
-    def log_odds(self, features: Features) -> float:
-        weights = self.weights
-        return sum([weights.get(name, 0.0) * value for name, value in features.items()])
-
-    def learn(self, features: Features, reward: float) -> None:
-        error = reward - probability(self.log_odds(features))
-        for name, value in features.items():
-            step = _MEASURE_STEP if name in _FIRST_WEIGHTS else _WORD_STEP
-            self.weights[name] = self.weights.get(name, 0.0) + step * error * value
+    def count(self, reward: float, to_other_site: bool) -> None:
         self.lessons += 1
-
-    def explain(self, features: Features) -> list[tuple[str, float]]:
-        """Each feature's part of the log-odds, the weightiest first."""
-        parts = [(name, round(self.weights.get(name, 0.0) * value, 2)) for name, value in features.items()]
-        return sorted((part for part in parts if part[1]), key=lambda part: -abs(part[1]))
+        if to_other_site:
+            self.other_sites += _MEASURE_STEP * (reward - self.other_sites)
 
     @classmethod
     def merged(cls, models: Sequence[Self]) -> Self:
         """The mean of what several tasks learned from one starting point, by how much each saw."""
         total = sum(model.lessons + 1 for model in models)
-        weights: Counter[str] = Counter()
-        for model in models:
-            weights.update({name: it * (model.lessons + 1) / total for name, it in model.weights.items()})
-        return cls(dict(weights))
+        shares = [(model.lessons + 1) / total for model in models]
+        merged = cls(other_sites=sum(map(mul, shares, (model.other_sites for model in models))))
+        for kind, mean in merged.predictors.items():
+            learned = [model.predictors[kind] for model in models]
+            mean.weights = [sum(map(mul, shares, each)) for each in zip(*(it.weights for it in learned), strict=True)]
+            mean.words = {}
+            for share, predictor in zip(shares, learned, strict=True):
+                for word, weight in predictor.words.items():
+                    mean.words[word] = mean.words.get(word, 0.0) + share * weight
+        return merged
 
     def to_bytes(self) -> bytes:
-        weightiest = sorted(self.weights.items(), key=lambda item: -abs(item[1]))[:_MOST_WEIGHTS]
-        return json.dumps({"format": FORMAT, "lessons": self.lessons, "weights": dict(weightiest)}).encode()
+        kinds = {
+            kind: [it.weights, dict(sorted(it.words.items(), key=lambda item: -abs(item[1]))[:_MOST_WORDS])]
+            for kind, it in self.predictors.items()
+        }
+        return json.dumps({"format": FORMAT, **vars(self), "predictors": kinds}).encode()
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         data = json.loads(content)
         if data["format"] != FORMAT:
             raise ThresherError(f"the link model has format {data['format']}, and this Thresher reads {FORMAT}")
-        return cls(data["weights"], data["lessons"])
+        predictors = {kind: Predictor(kind, *stored) for kind, stored in data["predictors"].items()}
+        return cls(predictors, data["lessons"], data["other_sites"])

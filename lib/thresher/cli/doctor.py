@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable
+from importlib.metadata import version
 from pathlib import Path
 
 import click
@@ -18,40 +19,54 @@ _LEAST_DISK, _LEAST_MEMORY = 2e9, 3.7e9  # a machine sold with 4 GB shows a litt
 @click.command()
 @click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), required=False)
 def doctor(folder: Path | None) -> None:
-    """Check Java, the jars, OpenSearch, the disk and a workspace, and say how to mend each."""
+    """Check Java, Spark, the jars, OpenSearch, the disk and a workspace, and say how to mend each."""
+    # What depends on the settings is checked only if they can be read.
+    workspace = Workspace.open(folder) if folder and _passes("settings", lambda: Workspace.open(folder).root) else None
     checks: dict[str, Callable[[], object]] = {
         "Java": java_home,
-        "jars": _jars,
-        "OpenSearch": lambda: _opensearch(folder),
+        "Spark": _spark,
+        "jars": lambda: _jars(workspace),
+        "OpenSearch": lambda: _opensearch(workspace),
         "memory": _memory,
-        "disk": lambda: _disk(folder if folder and folder.exists() else Path.cwd()),
+        "disk": lambda: _disk(workspace),
     }
-    if folder:
-        checks |= {"workspace": lambda: _files(folder), "tables": lambda: _tables(folder)}
-        checks |= {"library": lambda: _library(folder)}
-    is_well = True
-    for name, check in checks.items():
-        try:
-            click.echo(f"ok    {name:11}{check()}")
-        except (ThresherError, OSError) as error:
-            click.echo(f"FAIL  {name:11}{error}")
-            is_well = False
-    sys.exit(0 if is_well else 1)
+    if workspace:
+        checks |= {"workspace": lambda: _files(workspace), "tables": lambda: _tables(workspace)}
+        checks |= {"library": lambda: _library(workspace)}
+    results = [_passes(name, check) for name, check in checks.items()]
+    sys.exit(0 if all(results) and (workspace or not folder) else 1)
 
 
-def _jars() -> Path:
-    from thresher.tables.jars import CORE_JARS
+def _passes(name: str, check: Callable[[], object]) -> bool:
+    try:
+        click.echo(f"ok    {name:11}{check()}")
+    except (ThresherError, OSError) as error:
+        click.echo(f"FAIL  {name:11}{error}")
+        return False
+    return True
 
-    if not CORE_JARS.folder.exists():
-        raise ThresherError(f"the {CORE_JARS.name} jars are missing: run `thresher setup`")
+
+def _spark() -> str:
+    wanted, home = version("pyspark"), os.environ.get("SPARK_HOME")
+    if home and not any(Path(home).glob(f"jars/spark-core_*-{wanted}.jar")):
+        raise ThresherError(f"SPARK_HOME is {home}, which is not Spark {wanted}: unset it, as Thresher brings its own")
+    return wanted
+
+
+def _jars(workspace: Workspace | None) -> Path:
+    from thresher.tables.jars import CORE_JARS, S3_JARS
+
+    on_s3 = workspace is not None and "://" in workspace.tables_path
+    for jars in [CORE_JARS, S3_JARS] if on_s3 else [CORE_JARS]:
+        if not jars.folder.exists():
+            raise ThresherError(f"the {jars.name} jars are missing: run `thresher setup{' --s3' if on_s3 else ''}`")
     return CORE_JARS.folder
 
 
-def _opensearch(folder: Path | None) -> str:
+def _opensearch(workspace: Workspace | None) -> str:
     from thresher.search.connection import connect
     from thresher.search.install import installed_opensearch
 
-    workspace = Workspace.open(folder) if folder else None
     if not (workspace and workspace.settings.search.url) and not installed_opensearch():
         raise ThresherError("it is not installed: run `thresher setup`, or name a cluster in search.url")
     if not workspace:
@@ -67,30 +82,33 @@ def _memory() -> str:
     return f"{total / 1e9:.1f} GB"
 
 
-def _disk(folder: Path) -> str:
+def _disk(workspace: Workspace | None) -> str:
+    folder = Path.cwd()
+    if workspace:
+        folder = tables if (tables := Path(workspace.tables_path)).is_dir() else workspace.root
     free = shutil.disk_usage(folder).free
     if free < _LEAST_DISK:
         raise ThresherError(f"{free / 1e9:.1f} GB free in {folder}: make room, or move the tables with tables.path")
     return f"{free / 1e9:.1f} GB free"
 
 
-def _files(folder: Path) -> str:
+def _files(workspace: Workspace) -> str:
     from thresher.crawler.brief import Brief
 
-    brief = Brief.read(Workspace.open(folder))
-    if not os.access(folder, os.W_OK):
-        raise ThresherError(f"{folder} cannot be written by this user: change its owner")
+    brief = Brief.read(workspace)
+    if not os.access(workspace.root, os.W_OK):
+        raise ThresherError(f"{workspace.root} cannot be written by this user: change its owner")
     return f"{len(brief.keywords)} keywords, {len(brief.seeds)} seeds"
 
 
-def _tables(folder: Path) -> str:
+def _tables(workspace: Workspace) -> str:
     from thresher.tables.store import Store
 
-    store = Store(Workspace.open(folder).tables_path)
+    store = Store(workspace.tables_path)
     return f"{store.last_round('crawldb')} rounds" if store.exists() else "none yet"
 
 
-def _library(folder: Path) -> str:
+def _library(workspace: Workspace) -> str:
     from thresher.library.feedback import read_feedback
 
-    return f"{len(read_feedback(Workspace.open(folder).library_url).verdicts)} verdicts"
+    return f"{len(read_feedback(workspace.library_url).verdicts)} verdicts"

@@ -79,8 +79,8 @@ class Control:
 
     def task_news(self) -> dict[int, TaskNews]:
         """The news from each fetch task's latest attempt. It outlives a round only if that round was cut short."""
-        found = sorted((*map(int, name.split("-")[1:]), name) for name in self._task_files())
-        latest = {task: self._read(name) for task, _, name in found}
+        found = sorted(tuple(map(int, name.split("-")[1:])) for name in self._task_files())
+        latest = {task: self._read(f"task-{task}-{attempt}") for task, attempt in found}
         return {task: TaskNews(**it | {"counts": Counts(**it["counts"])}) for task, it in latest.items() if it}
 
     def forget_tasks(self) -> None:

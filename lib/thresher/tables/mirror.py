@@ -8,6 +8,8 @@ from typing import Self
 from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
 
+import requests
+
 from thresher.errors import ThresherError
 
 VARIABLE = "DEFAULT_ARTIFACT_REPOSITORY"  # Spark's own
@@ -16,7 +18,8 @@ IVY_SETTINGS = """<ivysettings>
   <properties environment="env"/>
   <property name="ivy.maven.lookup.sources" value="false"/>
   <property name="ivy.maven.lookup.javadoc" value="false"/>
-  <credentials host="${env.MIRROR_HOST}" username="${env.MIRROR_USER}" passwd="${env.MIRROR_PASSWORD}"/>
+  <credentials host="${env.MIRROR_HOST}" realm="${env.MIRROR_REALM}"
+               username="${env.MIRROR_USER}" passwd="${env.MIRROR_PASSWORD}"/>
   <settings defaultResolver="central"/>
   <resolvers><ibiblio name="central" root="${env.MIRROR_URL}" m2compatible="true"/></resolvers>
 </ivysettings>"""
@@ -47,7 +50,16 @@ class Mirror:
             "MIRROR_HOST": urlsplit(self.url).hostname or "none",
             "MIRROR_USER": self.user,
             "MIRROR_PASSWORD": self.password,
+            "MIRROR_REALM": self._realm() if self.user else "",
         }
+
+    def _realm(self) -> str:
+        """Ivy logs in only to a realm that it was told of. Maven's settings name none, but a refusal does."""
+        try:
+            reply = requests.head(f"{self.url.rstrip('/')}/io/delta/delta-storage/maven-metadata.xml", timeout=30)
+        except requests.RequestException:
+            return ""  # Ivy will meet the same failure, and log it
+        return "".join(re.findall(r'(?i)basic realm="([^"]*)"', reply.headers.get("WWW-Authenticate", ""))[:1])
 
 
 def find_mirror() -> Mirror | None:

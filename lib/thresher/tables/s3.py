@@ -1,9 +1,9 @@
 """S3 and stores like it: one reading of the environment for the clients of Spark, deltalake and pyarrow."""
 
 import os
+import re
 from dataclasses import dataclass
 from typing import Self
-from urllib.parse import urlsplit
 
 from pyarrow.fs import FileSelector, FileType, S3FileSystem
 
@@ -24,10 +24,10 @@ class S3:
         """The store that holds the tables, or None if a folder does."""
         if "://" not in tables_path:
             return None
-        if not tables_path.startswith("s3://"):
-            raise ThresherError(f"tables.path must be a folder or s3://BUCKET/FOLDER, not {tables_path!r}")
-        if "@" in urlsplit(tables_path).netloc:
+        if re.search(r"://[^/]*:.*@", tables_path):
             raise ThresherError("tables.path must not hold keys: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+        if not re.match(r"s3://\w", tables_path):
+            raise ThresherError(f"tables.path must be a folder or s3://BUCKET/FOLDER, not {tables_path!r}")
         endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
         if endpoint and not endpoint.startswith(("https://", "http://")):
             raise ThresherError("AWS_ENDPOINT_URL must start with https:// or http://")

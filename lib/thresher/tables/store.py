@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 from deltalake import DeltaTable, QueryBuilder
-from deltalake.exceptions import TableNotFoundError
+from deltalake.exceptions import DeltaError, TableNotFoundError
 
 from thresher.errors import ThresherError
 from thresher.tables.s3 import S3
@@ -61,7 +61,13 @@ class Store:
         if name in self._opened:
             self._opened[name].update_incremental()
             return self._opened[name]
-        table = DeltaTable(self.location(name), storage_options=self._options)
+        try:
+            table = DeltaTable(self.location(name), storage_options=self._options)
+        except TableNotFoundError:
+            raise
+        except DeltaError as error:
+            cause = " ".join(str(error).split())[:200]
+            raise ThresherError(f"{self.location(name)} cannot be read ({cause}): restore it from a backup") from None
         if (found := table.metadata().configuration.get("thresher.format")) != str(FORMAT):
             raise ThresherError(f"{self.location(name)} has format {found}, and this Thresher reads format {FORMAT}")
         return self._opened.setdefault(name, table)

@@ -100,6 +100,10 @@ class Store:
         for batch in self.batches(query):
             yield from batch.to_pylist()
 
+    def count(self, rows: str) -> int:
+        """How many there are of `TABLE WHERE …`."""
+        return int(next(self.rows(f"SELECT count(*) AS n FROM {rows}"))["n"])
+
 
 def tables_in(query: str) -> list[str]:
     return [name for name in SCHEMAS if re.search(rf"\b(?:FROM|JOIN) {name}\b", query)]

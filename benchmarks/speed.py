@@ -54,7 +54,7 @@ def main(runs: tuple[str, ...], quick: bool, without: tuple[str, ...], keep: Pat
                 for crawler, cost in _run(web, folder, shared, pages, [it for it in others if it not in without]):
                     ours = ours or cost
                     ratio = f"{cost.seconds / ours.seconds:.2f} times as fast" if cost is not ours else ""
-                    figures = f"{cost.seconds:.1f} | {pages / cost.seconds:.0f} | {cost.cpu_seconds:.0f} | {cost.gigabytes:.2f}"
+                    figures = "{:.1f} | {:.0f} | {:.0f} | {:.2f}".format(cost.seconds, pages / cost.seconds, *cost[1:])
                     click.echo(f"| {pages:,} | {latency} | {crawler} | {figures} | {ratio} |")
             if keep:
                 shutil.rmtree(keep, ignore_errors=True)

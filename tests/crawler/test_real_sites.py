@@ -19,7 +19,7 @@ CHALLENGE = "<html><script>document.cookie='__jsl_clearance=1;max-age=3600';loca
         "<meta http-equiv=Refresh content=\"0;URL = 'a'\">",
         '<html><frameset><frame src="a"></frameset></html>',
         '<html><script>location.replace("a")</script></html>',
-        '<html><body><script type="text/xml"><datastore><record><![CDATA[<a href="/a">港口</a>]]></record></datastore></script>',
+        '<script type="text/xml"><datastore><record><![CDATA[<a href="/a">港口</a>]]></record></datastore></script>',
     ],
     ids=["meta refresh", "frameset", "script", "datastore"],
 )

@@ -180,6 +180,7 @@ def test_housekeeping_shrinks_the_tables_and_keeps_every_current_article(server,
     fetch_all(refresh=True)
     before, store = (entries(workspace).keys(), articles(workspace, server)), Store(workspace.tables_path)
     monkeypatch.setattr(housekeeping, "_MOST_NEW_FILES", 0)
+    monkeypatch.setattr(housekeeping, "_FEWEST_DEAD", 0)
     monkeypatch.setattr(housekeeping, "_HISTORY_ROUNDS", 0)
     with open_job(workspace) as job:
         housekeeping.keep_house(job)

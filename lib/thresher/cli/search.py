@@ -6,16 +6,15 @@ from pathlib import Path
 
 import click
 
+from thresher.cli import options
+from thresher.cli.text import STEERING, inert
 from thresher.search.query import NoIndexError, Query
 from thresher.search.results import Hit, Range
 from thresher.workspace import Workspace
 
-# Control characters, and those that reverse the direction of writing: a page must not steer the terminal.
-_STEERING = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
 
 @click.command(context_settings={"ignore_unknown_options": True})  # a query may start with an exclusion
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@options.folder
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @click.option("--limit", type=int, default=10, show_default=True, help="How many results to show.")
 @click.option("--newest", is_flag=True, help="Order by date, not by best match.")
@@ -35,7 +34,7 @@ def search(folder: Path, words: tuple[str, ...], limit: int, newest: bool, as_js
         results = Searcher(connection, workspace).search(query)
     if as_json:
         document = json.dumps(results.to_json(), ensure_ascii=False)
-        click.echo(_STEERING.sub(lambda match: f"\\u{ord(match[0]):04x}", document))
+        click.echo(STEERING.sub(lambda match: f"\\u{ord(match[0]):04x}", document))
         return
     for number, hit in enumerate(results.hits, 1):
         click.echo(describe(number, hit))
@@ -48,14 +47,14 @@ def describe(number: int, hit: Hit) -> str:
     details = " · ".join(filter(None, (hit.url, hit.date, hit.source, copies)))
     lines = (
         f"{number}. {_marked(hit.title or hit.url, hit.title_highlights)}",
-        click.style(_STEERING.sub(" ", details), dim=True),
+        click.style(inert(details), dim=True),
         _marked(hit.snippet, hit.snippet_highlights),
     )
     return "\n   ".join(lines) + "\n"
 
 
 def _marked(text: str, highlights: list[Range]) -> str:
-    text = _STEERING.sub(" ", text)
+    text = inert(text)
     for start, end in reversed(highlights):
         text = text[:start] + click.style(text[start:end], fg="red", bold=True) + text[end:]
     return text

@@ -18,8 +18,9 @@ delay = 2
 networks = ["public", "10.0.0.0/8"]
 ```
 
-`--set fetch.delay=2` stores a value when given to `init`, and holds for one run when given to `crawl` or a phase. There,
-a list is separated by commas. A running crawl reads the file again after each round. `thresher settings` prints this page.
+`--set fetch.delay=2` stores a value when given to `init`, and holds for one run when given to `crawl` or a phase.
+There, a list is separated by commas. A running crawl reads the file again after each round.
+`thresher settings` prints this page.
 
 | setting | default | takes | meaning |
 |---|---|---|---|"""

@@ -47,7 +47,7 @@ def _drop_error_pages(job: Job) -> None:
         SELECT page.* FROM entries page
         JOIN entries probe ON probe.site = page.site AND probe.signature = page.signature
         WHERE probe.role = 'probe' AND page.kind = 'article' AND page.depth > 0"""
-    if any(job.store.rows(f"SELECT id FROM ({query}) LIMIT 1")):
+    if job.store.count(f"({query})"):
         gone = {"status": F.lit(Status.GONE), "reason": F.lit(Reason.SOFT_404)}
         pages = job.frames.sql(query)
         job.frames.revise(

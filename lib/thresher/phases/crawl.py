@@ -1,11 +1,13 @@
 """The whole chain in one Spark session: rounds until there is a reason to stop, then ranks and the index."""
 
+import logging
 import time
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from thresher.crawler.brief import Brief
 from thresher.crawler.due import next_due
+from thresher.errors import ThresherError
 from thresher.phases.copies import find_copies
 from thresher.phases.generate_fetch import generate_fetch
 from thresher.phases.index import index
@@ -40,6 +42,7 @@ class Crawl:
     rounds: int = 0
     interrupted: bool = False
     is_fetching: bool = False  # or about to, or applying what was fetched
+    _rank_at: float = 0.0
 
     def run(self, refresh: bool) -> End:
         job = self.job
@@ -59,6 +62,7 @@ class Crawl:
         if end is End.INTERRUPTED:
             find_copies(job)
         else:
+            self._rank_at = 0.0
             self._publish()
         return end
 
@@ -99,7 +103,7 @@ class Crawl:
         is_fruitless = (
             job.settings.focus.min_priority and counts.articles >= _FRUITLESS_ARTICLES and not counts.on_topic
         )
-        if is_fruitless and not any(job.store.rows("SELECT id FROM entries WHERE relevant LIMIT 1")):
+        if is_fruitless and not job.store.count("entries WHERE relevant"):
             return End.NOTHING_ON_TOPIC
         return None
 
@@ -107,14 +111,19 @@ class Crawl:
         """Apply the last round, and whatever the editor has changed in the meantime."""
         job = self.job
         apply_round(job)
-        job.brief = Brief.read(job.brief.workspace.reopened())
+        try:
+            job.brief = Brief.read(job.brief.workspace.reopened())
+        except ThresherError as error:  # a slip in an edit must not end a crawl that nobody is watching
+            logging.getLogger(__name__).warning("thresher: going on without the latest edit: %s", error)
         inject(job)
         catch_up(job)
 
     def _publish(self) -> float:
         started, self.is_fetching = time.time(), False
         updatedb(self.job)
-        pagerank(self.job)
+        if (ranking := time.time()) >= self._rank_at:
+            pagerank(self.job)
+            self._rank_at = ranking + (time.time() - ranking) / _PUBLISHING_SHARE
         index(self.job)
         self.is_fetching = True
         return time.time() - started

@@ -32,7 +32,7 @@ def generate_fetch(job: Job, most_requests: int | None = None) -> Round | None:
     after_crash = bool(job.control.task_news())
     job.control.forget_tasks()
     assignment = Assignment(job.kit(), number, plan.budgets, plan.owners, store.path, job.due_by, after_crash)
-    inputs = _inputs(job.frames, plan, due).repartitionById(len(plan.budgets), "task")
+    inputs = _inputs(job.frames, plan, due, number).repartitionById(len(plan.budgets), "task")
     # The write must follow at once: any step between could make Spark run the tasks, and the requests, twice.
     fetched = job.frames.mapped(inputs, partial(_run_task, assignment), SCHEMAS["segments"])
     job.progress.phase, job.progress.round = "fetching", number
@@ -51,7 +51,7 @@ def _run_task(assignment: Assignment, batches: Iterable[pa.RecordBatch]) -> Iter
     return assignment.run(context.partitionId(), context.attemptNumber(), batches)
 
 
-def _inputs(frames: Frames, plan: Plan, due: Due) -> DataFrame:
+def _inputs(frames: Frames, plan: Plan, due: Due, number: int) -> DataFrame:
     """For each task: whole entries for its sites and their due URLs, and the id and depth of the visited ones."""
     site, task, level, fraction = zip(*plan.shares, strict=True)
     table = pa.table({"site": site, "task": pa.array(task, pa.int32()), "lowest": level, "fraction": fraction})
@@ -60,7 +60,7 @@ def _inputs(frames: Frames, plan: Plan, due: Due) -> DataFrame:
     is_site = f"status = '{Status.SITE}'"
     worthwhile = f"{is_site} OR (priority >= {(min(level) - 1) / LEVELS} AND {due.condition})"
     candidates = frames.sql(f"SELECT *, {LEVEL} AS level FROM entries WHERE {worthwhile}").join(shares, "site", "inner")
-    is_drawn = F.pmod("id", F.lit(1 << 20)) < F.col("fraction") * (1 << 20)
+    is_drawn = F.pmod(F.xxhash64("id", F.lit(number)), F.lit(1 << 20)) < F.col("fraction") * (1 << 20)
     is_chosen = (F.col("level") > F.col("lowest")) | ((F.col("level") == F.col("lowest")) & is_drawn)
     whole = candidates.where(F.expr(is_site) | is_chosen)
     visited = frames.sql(f"SELECT site, id, depth FROM entries WHERE {IS_VISITED}").join(shares, "site", "inner")

@@ -18,14 +18,14 @@ def keep_house(job: Job) -> None:
     files = {name: len(store.table(name).file_uris()) for name in SCHEMAS}
     left = job.ledger.get("files left", {})
     crowded = {name for name in SCHEMAS if files[name] > left.get(name, 0) + _MOST_NEW_FILES}
-    counts = "count(*) AS total, count(replaces) AS replaced"
-    rows = next(store.rows(f"SELECT {counts} FROM crawldb"))
-    is_bloated = rows["replaced"] > min(max(rows["total"] // 2, _FEWEST_DEAD), _MOST_REPLACED)
-    if not (crowded or is_bloated):
+    most_replaced = min(max(store.count("crawldb") // 2, _FEWEST_DEAD), _MOST_REPLACED)
+    if not crowded and store.count("crawldb WHERE replaces IS NOT NULL") <= most_replaced:
         return
     job.progress.phase = "tidying"
     _fold_crawldb(job)
-    _prune_segments(job)
+    # Pruning rewrites page bodies, so it waits until it frees as many rows as it keeps.
+    if store.count("segments") > 2 * store.count("entries WHERE round IS NOT NULL") + _FEWEST_DEAD:
+        _prune_segments(job)
     for name in crowded & {"segments", "linkdb"}:
         DeltaTable.forPath(job.frames.spark, job.frames.location(name)).optimize().executeCompaction()
     for name in SCHEMAS:

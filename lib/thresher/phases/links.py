@@ -13,10 +13,8 @@ def update_links(job: Job) -> None:
     frames, done, applied = job.frames, job.store.last_round("linkdb"), job.store.last_round("crawldb")
     if applied <= done:
         return
-    outcomes = (Outcome.FETCHED, Outcome.REDIRECT, Outcome.GONE)
-    fetches = frames.sql(
-        f"SELECT * FROM segments WHERE round > {done} AND round <= {applied} AND outcome IN {outcomes}"
-    )
+    changes_links = F.col("outcome").isin(Outcome.FETCHED, Outcome.REDIRECT, Outcome.GONE)
+    fetches = frames.table("segments", after_round=done).where(changes_links & (F.col("round") <= applied))
     latest = fetches.groupBy("id").agg(F.max("round").alias("round"))
     if done:
         linkdb = DeltaTable.forPath(frames.spark, frames.location("linkdb")).alias("link")

@@ -22,8 +22,8 @@ def pagerank(job: Job) -> None:
     if job.ledger.get("ranked") == (inputs := job.store.state("linkdb")) or not job.store.last_round("linkdb"):
         return
     job.progress.phase = "ranking"
-    query = f"SELECT id, url FROM entries WHERE round IS NOT NULL OR status = '{Status.REDIRECT}'"
-    pages, count = frames.sql(query), next(job.store.rows(f"SELECT count(*) AS n FROM ({query})"))["n"]
+    ranked = f"entries WHERE round IS NOT NULL OR status = '{Status.REDIRECT}'"
+    pages, count = frames.sql(f"SELECT id, url FROM {ranked}"), job.store.count(ranked)
     links = frames.sql("SELECT source_id AS src, target_id AS dst FROM linkdb")
     ranks = rank_graph(pages.select("id"), links, _ITERATIONS if count > _TINY else _ITERATIONS_IF_TINY)
     frames.overwrite("ranks", pages.join(ranks, "id", "inner"))

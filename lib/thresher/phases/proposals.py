@@ -36,6 +36,5 @@ def merge_proposals(frames: Frames, proposals: DataFrame, round_number: int | No
 def apply_round(job: Job) -> None:
     """Apply the round that awaits it. Only its narrow `entries` column is read, never the bodies."""
     if job.store.awaits_updatedb():
-        fetched = job.store.last_round("segments")
-        proposals = job.frames.sql(f"SELECT inline(entries) FROM segments WHERE round = {fetched}")
-        merge_proposals(job.frames, proposals, fetched)
+        fetched = job.frames.table("segments", after_round=job.store.last_round("crawldb"))
+        merge_proposals(job.frames, fetched.select(F.inline("entries")), job.store.last_round("segments"))

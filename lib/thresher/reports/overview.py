@@ -135,7 +135,7 @@ def _blacklist(store: Store, marks: Marks) -> Iterator[Blacklisted]:
 
 
 def _failing_templates(store: Store) -> list[FailingTemplate]:
-    if not any(store.rows("SELECT id FROM segments WHERE template_failed LIMIT 1")):
+    if not store.count("segments WHERE template_failed"):
         return []
     query = """
         SELECT template, count(*) FILTER (WHERE template_failed) AS failed, count(*) AS pages,

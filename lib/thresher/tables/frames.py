@@ -23,12 +23,21 @@ class Frames:
         """SQL over the tables as they are now, and the views `entries`, `pages` and `articles`."""
         query = with_views(query)
         for name in tables_in(query):
-            version = self.store.table(name).version()
-            if self._registered.get(name) != version:
-                reader = self.spark.read.format("delta").option("versionAsOf", version)
-                reader.load(self.location(name)).createOrReplaceTempView(name)
+            if self._registered.get(name) != (version := self.store.table(name).version()):
+                self.table(name).createOrReplaceTempView(name)
                 self._registered[name] = version
         return self.spark.sql(query)
+
+    def table(self, name: str, after_round: int = 0) -> DataFrame:
+        """A table's rows, or those of its later rounds, with no look at the files of earlier ones.
+
+        Spark's own Delta reader spends three jobs on replaying the log, which `deltalake` has done in milliseconds.
+        """
+        files = pa.table(self.store.table(name).get_add_actions(flatten=True)).to_pylist()
+        paths = [file["path"] for file in files if not after_round or (file["max.round"] or 0) > after_round]
+        reader = self.spark.read.schema(from_arrow_schema(SCHEMAS[name])).option("__globPaths__", "false")
+        rows = reader.parquet(*(f"{self.location(name)}/{path}" for path in paths))
+        return rows.where(F.col("round") > after_round) if after_round else rows
 
     @staticmethod
     def mapped(rows: DataFrame, work: Work, schema: pa.Schema) -> DataFrame:

@@ -2,7 +2,7 @@
 
 # Changes are appended, so that a round writes little. The standing rows are those that no other replaces.
 ENTRIES = """
-SELECT c.* FROM crawldb c
+SELECT /*+ BROADCAST(r) */ c.* FROM crawldb c
 LEFT ANTI JOIN (SELECT id, replaces FROM crawldb WHERE replaces IS NOT NULL) r
 ON c.id = r.id AND c.revision = r.replaces
 """

@@ -1,7 +1,8 @@
 """A task's view of the crawl: the URLs that it knows, the sites that it owns, and their queues."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass
 
 from xxhash import xxh32_intdigest
 
@@ -123,20 +124,15 @@ class Frontier:
         if entry.site not in self.sites:
             self.remember(site_entry(entry.site))
         site = self.sites[entry.site]
-        site.add(lead, is_news)
-        if entry.priority >= self.steering.focus.min_priority or entry.status != Status.WAITING:
+        if site.add(lead, is_news):
             self.refresh(site)
 
 
 def _better_way(known: Entry, found: Entry) -> Entry:
     """One entry for a waiting URL that was found twice: the shorter depth, and the evidence closer to the topic."""
     says_more = found.role != "link" or found.misses < known.misses
-    return replace(
-        found if known.role == "link" and says_more else known,
-        priority=max(known.priority, found.priority),
-        depth=min(known.depth, found.depth),
-        anchor=max(known.anchor, found.anchor, key=len),
-        promise=max(known.promise, found.promise),
-        misses=min(known.misses, found.misses),
-        revision=known.revision,
-    )
+    better = copy(found if known.role == "link" and says_more else known)
+    better.priority, better.promise = max(known.priority, found.priority), max(known.promise, found.promise)
+    better.depth, better.misses = min(known.depth, found.depth), min(known.misses, found.misses)
+    better.anchor, better.revision = max(known.anchor, found.anchor, key=len), known.revision
+    return better

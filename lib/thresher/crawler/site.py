@@ -9,7 +9,7 @@ from thresher.crawler.steering import Lead, Steering
 from thresher.tables.schemas import Entry, Status
 
 # Queued links that are scored again, on average. A long queue is re-ordered less often, so a page's cost is bounded.
-_RESCORED_PER_VISIT, _RESCORED_PER_LINK, _RESCORED_ON_SURPRISE = 8, 1, 200
+_RESCORED_PER_VISIT, _RESCORED_PER_LINK, _RESCORED_ON_SURPRISE = 4, 1, 120
 _TOLERATED_FALL = 0.9  # of a priority, with which a lead keeps its place
 
 
@@ -25,12 +25,13 @@ class Site:
         self._order = count()
         self._credit = 0
 
-    def add(self, lead: Lead, is_news: bool) -> None:
-        """`is_news` unless the site's memory has already heard of the link in this round."""
+    def add(self, lead: Lead, is_news: bool) -> bool:
+        """Say whether it is now the best. `is_news` unless the site has heard of the link in this round."""
         if is_news:
             self._steering.notice(lead, self.memory.paid)
-        heappush(self._queue, (-self._steering.prioritize(lead, self.memory.paid), next(self._order), lead))
+        heappush(self._queue, (-self._rank(lead), next(self._order), lead))
         self._credit += _RESCORED_PER_LINK
+        return self._queue[0][2] is lead
 
     def best(self) -> Lead | None:
         """The lead to follow next. Its priority is brought up to date first, as verdicts may have lowered it."""
@@ -39,12 +40,11 @@ class Site:
             if lead.closed:
                 heappop(self._queue)
                 continue
-            priority = self._steering.prioritize(lead, self.memory.paid)
-            is_wanted = lead.entry.status != Status.WAITING or priority >= self._steering.focus.min_priority
-            if priority < -negated * (_TOLERATED_FALL if is_wanted else 1):
-                heapreplace(self._queue, (-priority, order, lead))
-            else:
+            rank = self._rank(lead)
+            is_wanted = rank >= self._steering.focus.min_priority
+            if rank >= -negated * (_TOLERATED_FALL if is_wanted else 1):
                 return lead if is_wanted else None
+            heapreplace(self._queue, (-rank, order, lead))
         return None
 
     def reconsider(self, surprised: bool) -> None:
@@ -54,8 +54,7 @@ class Site:
             self.reorder()
 
     def reorder(self) -> None:
-        prioritize, paid = self._steering.prioritize, self.memory.paid
-        self._queue = [(-prioritize(lead, paid), order, lead) for _, order, lead in self._queue if not lead.closed]
+        self._queue = [(-self._rank(lead), order, lead) for _, order, lead in self._queue if not lead.closed]
         heapify(self._queue)
         self._credit = 0
 
@@ -66,3 +65,9 @@ class Site:
         self.entry.memory, self.entry.reason = self.memory.to_json(), self.memory.trouble
         self.entry.fetched_at = self.memory.last_request
         return self.entry
+
+    def _rank(self, lead: Lead) -> float:
+        """A revisit or a retry is wanted whatever its priority, so it must stand before the links that are not."""
+        if lead.entry.status != Status.WAITING:
+            return max(lead.entry.priority, self._steering.focus.min_priority)
+        return self._steering.prioritize(lead, self.memory.paid)

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from tests.support.commands import thresher
+from tests.support.workspaces import discard
 from thresher.demo.server import sample_web
-from thresher.search.node import stop_node
 from thresher.workspace import Workspace
 
 
@@ -24,7 +24,7 @@ def crawled(sample, tmp_path_factory):
     thresher("init", workspace, "--topic", sample.topic, "--seeds", seeds, *settings)
     thresher("crawl", workspace)
     yield workspace
-    stop_node(Workspace.open(workspace))
+    discard(Workspace.open(workspace))
 
 
 @pytest.fixture
@@ -32,4 +32,4 @@ def crawled_copy(crawled, tmp_path):
     """A private copy of it, with no index until its next crawl."""
     workspace = shutil.copytree(crawled, tmp_path / "workspace", ignore=shutil.ignore_patterns("index"))
     yield workspace
-    stop_node(Workspace.open(workspace))
+    discard(Workspace.open(workspace))

@@ -10,8 +10,7 @@ import psutil
 from tests.support.commands import BIN, exported, thresher, thresher_json
 from tests.support.server import Server, stall
 from tests.support.sites import article, listing
-from tests.support.workspaces import make_workspace
-from thresher.search.node import stop_node
+from tests.support.workspaces import discard, make_workspace
 
 
 def test_the_on_topic_articles_are_exported_whole_and_found(sample, crawled_copy, crawled):
@@ -82,4 +81,4 @@ def test_a_crawl_survives_a_kill_and_a_ctrl_c_and_says_why_it_ends(tmp_path):
         assert "Stopped because nothing more is due." in thresher("crawl", workspace.root).stdout
     assert server.paths.count("/a") == 2
     assert thresher_json("search", workspace.root, "港口")["total"] == 2
-    stop_node(workspace)
+    discard(workspace)

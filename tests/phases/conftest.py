@@ -3,13 +3,12 @@
 import pytest
 
 from tests.support.server import Server
-from tests.support.workspaces import make_workspace
+from tests.support.workspaces import discard, make_workspace
 from thresher.phases.generate_fetch import generate_fetch
 from thresher.phases.inject import inject, make_due
 from thresher.phases.job import open_job
 from thresher.phases.proposals import apply_round
 from thresher.phases.updatedb import catch_up, settle
-from thresher.search.node import stop_node
 
 
 @pytest.fixture
@@ -22,7 +21,7 @@ def server():
 def workspace(tmp_path, server):
     made = make_workspace(tmp_path, [server.url()], {"fetch.networks": "127.0.0.0/8"})
     yield made
-    stop_node(made)
+    discard(made)
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from tests.search.pages import PAGES, discard, make_workspace
+from tests.search.pages import PAGES, make_workspace
+from tests.support.workspaces import discard
 from thresher.search.connection import connect
 from thresher.search.index import Index
 from thresher.search.searcher import Searcher

@@ -1,9 +1,7 @@
 """The pages that the search tests look for, and a workspace to keep them in."""
 
-import shutil
 
 from thresher.search.document import Document
-from thresher.search.node import Node
 from thresher.search.query import Query
 from thresher.workspace import Workspace
 
@@ -64,13 +62,6 @@ def make_workspace(folder):
     (folder / "thresher.toml").touch()
     (folder / "topic.txt").write_text("集装箱 3\n集装箱船 2\n冷链物流 1\n", encoding="utf-8")
     return Workspace.open(folder)
-
-
-def discard(workspace):
-    """Stop the node and delete its index, which for root lies outside the test's folder."""
-    node = Node(workspace)
-    node.stop()
-    shutil.rmtree(node.folder)
 
 
 def names(searcher, text="", **options):

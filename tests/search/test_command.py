@@ -4,7 +4,8 @@ import unicodedata
 import pytest
 from click.testing import CliRunner
 
-from tests.search.pages import PAGES, discard, make_workspace
+from tests.search.pages import PAGES, make_workspace
+from tests.support.workspaces import discard
 from thresher.cli.search import search
 from thresher.search.node import Node
 

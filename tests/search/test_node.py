@@ -9,8 +9,9 @@ import psutil
 import pytest
 import requests
 
-from tests.search.pages import discard, make_workspace, names, page
+from tests.search.pages import make_workspace, names, page
 from tests.support.server import Server
+from tests.support.workspaces import discard
 from thresher.errors import ThresherError
 from thresher.search import install, launch
 from thresher.search.connection import connect, may_have_index

@@ -1,5 +1,6 @@
 """Workspaces for tests, and ways to crawl them inside the test's own process."""
 
+import shutil
 import time
 
 from tests.support.sites import TOPIC
@@ -9,11 +10,13 @@ from thresher.crawler.frontier import Frontier, Territory
 from thresher.crawler.ledger import Ledger
 from thresher.crawler.task import FetchTask, Orders
 from thresher.crawler.training import trained_kit
+from thresher.search.node import Node
 from thresher.tables.schemas import Entry, Status
 from thresher.tables.store import Store
 from thresher.web.urls import site_of, url_id
 from thresher.workspace import Workspace
 
+NAME = "港口 news [1]"  # as users name folders
 EVERYTHING = {"fetch.delay": 0, "focus.min_priority": 0}
 
 
@@ -21,9 +24,16 @@ def make_workspace(folder, seeds, settings=None):
     (folder / "topic.txt").write_text(TOPIC, encoding="utf-8")
     (folder / "seeds.txt").write_text("\n".join(seeds))
     create_workspace(
-        folder / "work", str(folder / "topic.txt"), folder / "seeds.txt", None, EVERYTHING | (settings or {})
+        folder / NAME, str(folder / "topic.txt"), folder / "seeds.txt", None, EVERYTHING | (settings or {})
     )
-    return Workspace.open(folder / "work")
+    return Workspace.open(folder / NAME)
+
+
+def discard(workspace):
+    """Stop the node and delete its index, which for root lies outside the test's folder."""
+    node = Node(workspace)
+    node.stop()
+    shutil.rmtree(node.folder)
 
 
 def entries(workspace):

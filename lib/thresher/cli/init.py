@@ -65,7 +65,7 @@ def _topic_files(workspace: Workspace, topic: str | None, examples: Path | None)
             files[workspace.categories_file] = (source.parent / workspace.categories_file.name).read_bytes()
     else:
         good, bad = ([f"{it.title}\n{it.text}" for it in documents if it.relevant is side] for side in (True, False))
-        if not (keywords := good and suggest_keywords(good, bad)):
+        if not (keywords := suggest_keywords(good, bad) if good else {}):
             names = ", ".join(shipped_topics())
             raise ThresherError(f"give --topic (a keyword file, or one of {names}), or --examples with good articles")
     return files | {workspace.topic_file: format_keywords(keywords).encode()}

@@ -55,7 +55,7 @@ def open_job(workspace: Workspace, watcher: Watcher | None = None, creates: bool
         if not store.exists():
             store.create() if creates else store.require()
         control.forget_stop()
-        ledger = Ledger(workspace.models_folder / "ledger.json", store.table("crawldb").metadata().id)
+        ledger = Ledger(workspace.models_folder / "ledger.json", str(store.table("crawldb").metadata().id))
         session = spark_session(workspace.settings.spark.master, workspace.logs_folder / "spark.log", store.path)
         with _heartbeat(control, progress, watcher), session as spark:
             yield Job(brief, Frames(spark, store), control, ledger, progress)

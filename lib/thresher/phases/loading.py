@@ -20,5 +20,6 @@ def load_articles(target: Target, batches: Iterable[pa.RecordBatch]) -> Iterator
 
 def _document(row: dict[str, Any]) -> Document:
     article = Article.from_row(row)
-    shared = {name: getattr(article, name) for name in _SHARED} | {"pagerank": article.pagerank or 0.0}
+    article.pagerank = article.pagerank or 0.0
+    shared = {name: getattr(article, name) for name in _SHARED}
     return Document(**shared, relevance=row["confidence"], importance=row["importance"], stamp=row["stamp"])

@@ -37,7 +37,8 @@ def rank_graph(pages: DataFrame, links: DataFrame, iterations: int) -> DataFrame
     for end in ("src", "dst"):
         edges = edges.join(pages.select(F.col("id").alias(end)), end, "left_semi")
     yardstick = pages.sparkSession.range(_YARDSTICK, _YARDSTICK + 1, numPartitions=1)
-    ranked = GraphFrame(pages.union(yardstick), edges).pageRank(resetProbability=_FLOOR, maxIter=iterations).vertices
+    graph = GraphFrame(pages.union(yardstick), edges)
+    ranked: DataFrame = graph.pageRank(resetProbability=_FLOOR, maxIter=iterations).vertices
 
     # GraphFrames rescales the ranks to a mean of 1. The yardstick's is the lowest, and shows by how much.
     lowest, highest = ranked.agg(F.min("pagerank"), F.max("pagerank")).collect()[0]

@@ -46,7 +46,7 @@ def propose_seeds(workspace: Workspace, limit: int = 20) -> list[SeedProposal]:
         SELECT url, on_topic, articles FROM (SELECT parent, {tally} FROM {articles} GROUP BY parent)
         JOIN (SELECT url FROM entries WHERE kind IN ('list', 'feed') AND role != 'pager') ON url = parent""")
     found = [SeedProposal(kind="list", **row) for row in lists]
-    found += [SeedProposal(kind="host", **row | {"url": f"{origin_of(row['url'])}/"}) for row in hosts]
+    found += [SeedProposal(f"{origin_of(row['url'])}/", "host", row["on_topic"], row["articles"]) for row in hosts]
     known = {seed.url for seed in read_seeds(workspace.seeds_file)}
     paying = {it.url: it for it in found if it.on_topic >= max(_FEWEST_FINDS, _LEAST_SHARE * it.articles)}
     best_first = sorted(paying.values(), key=lambda it: (-(it.on_topic**2) / it.articles, it.url))

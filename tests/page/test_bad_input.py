@@ -50,9 +50,19 @@ def test_unclosed_inline_tags_do_not_multiply():
     assert len(parse(html).css("b")) < 30 * 800
 
 
-def test_a_tag_with_endless_attributes_loses_them():
-    tree = parse(f"<p {' '.join(f'a{n}=1' for n in range(50_000))}>{PARAGRAPHS[0]}")
+@pytest.mark.parametrize("attribute", ["a{}=1 ", "a{}/", 'a{}=""', 'a{}=">" ', "a{}='<b>and some more' "])
+def test_a_tag_with_endless_attributes_loses_them(attribute):
+    tree = parse(f"<p {''.join(map(attribute.format, range(50_000)))}>{PARAGRAPHS[0]}")
     assert (tree.css_first("p").attributes, tree.text()) == ({}, PARAGRAPHS[0])
+
+
+@pytest.mark.parametrize(("tags", "attributes"), [(20_000, 1), (100, 200)])
+@pytest.mark.parametrize("root", ["body", "HTML"])
+def test_repeated_roots_do_not_pile_up_attributes(root, tags, attributes):
+    html = "".join(f"<{root} {' '.join(f'a{n}-{m}' for m in range(attributes))}>" for n in range(tags))
+    tree = parse(html + PARAGRAPHS[0])
+    assert len(tree.css_first(root).attributes) <= 8 * attributes
+    assert tree.text() == PARAGRAPHS[0]
 
 
 def depth(html):

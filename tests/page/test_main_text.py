@@ -98,7 +98,7 @@ def test_a_thread_is_its_posts():
         for n, post in enumerate(posts)
     )
     page = extract(site_page(f"<h1>{TITLE}</h1>{floors}"), "http://bbs.example.com/thread-7-1-1.html")
-    assert (page.text, page.kind, page.date) == ("\n".join(posts), "article", "2024-05-01")
+    assert (page.text, page.kind, page.date) == ("\n".join([TITLE, *posts]), "article", "2024-05-01")
 
 
 def test_images_and_attachments():

@@ -32,8 +32,11 @@ def find_body(layout: Layout, headline: int | None, repeated: Container[int] = (
     if is_thread:
         kept = without_post_furniture(lines, [at for at in kept if at > weights.headline])
     else:
-        kept = trimmed(weights, kept)
-    return Body(kept, paragraphs(lines[at] for at in kept), boxes)
+        kept = trimmed(weights, without_post_furniture(lines, kept) if is_forum else kept)
+    text = paragraphs(lines[at] for at in kept)
+    if is_forum and kept and headline is not None and not text.startswith(lines[headline].text):
+        text = f"{lines[headline].text}\n{text}"  # a thread's subject is often all of its question
+    return Body(kept, text, boxes)
 
 
 def paragraphs(lines: Iterable[Line]) -> str:

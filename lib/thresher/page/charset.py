@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from functools import lru_cache
 
 import webencodings
 
@@ -19,7 +20,6 @@ _ATTRIBUTE = re.compile(rb"""([^\s=/]+)\s*(?:=\s*("[^"]*"|'[^']*'|\S*))?""")
 _CHARSET = re.compile(r"""charset\s*=\s*("[^"]*"|'[^']*'|[^\s;,"']+)""", re.I)
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}encoding\s*=\s*["']([\w-]+)""")
 _ASCII = bytes(range(128))
-_HIGH_BYTE = re.compile(rb"[\x80-\xff]")
 _ASCII_MARKUP = re.compile(rb"<[\x00-\x7f]++")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]{4}")
 # These make up a quarter or more of Chinese text, and a few percent of any other bytes read as Chinese.
@@ -36,16 +36,16 @@ def decode(content: bytes, content_type: str = "") -> tuple[str, str]:
     for mark, codec in _BOMS:
         if content.startswith(mark):
             return content[len(mark) :].decode(codec, "replace"), codec
+    # Other encodings are valid UTF-8 only by chance and only for a word or two, so validity outweighs a label.
+    if (text := _utf8_text(content)) and len(content) - len(text) >= 4:
+        return text, "utf-8"
     labels = list(dict.fromkeys(filter(None, (_codec_in(content_type), declared_codec(content)))))
     codec = labels[0] if labels else "utf-8"
     if content.isascii() or (codec.startswith("utf-16") and b"\0" in content):
         return content.decode(codec, "replace"), codec
-    return (
-        _as_utf8(content, labels)
-        or _as_labelled(content, labels)
-        or _as_mostly_utf8(content)
-        or _as_guessed(content, labels)
-    )
+    if text and ("utf-8" in labels or not _DOUBLE_BYTE.intersection(labels)):
+        return text, "utf-8"
+    return _as_labelled(content, labels) or _as_mostly_utf8(content) or _as_guessed(content, labels)
 
 
 def declared_codec(content: bytes) -> str | None:
@@ -60,6 +60,7 @@ def declared_codec(content: bytes) -> str | None:
     return "utf-8" if codec and codec.startswith("utf-16") else codec
 
 
+@lru_cache(maxsize=256)
 def _codec_of_meta(attributes: bytes) -> str | None:
     values = {name.lower(): value.decode("latin-1") for name, value in _ATTRIBUTE.findall(attributes)}
     if b"charset" in values:
@@ -80,14 +81,12 @@ def _codec(label: str) -> str | None:
     return _SUPERSETS.get(name, name)
 
 
-def _as_utf8(content: bytes, labels: list[str]) -> tuple[str, str] | None:
-    """Other encodings are valid UTF-8 only by chance and only for a word or two, so validity outweighs a label."""
+def _utf8_text(content: bytes) -> str:
+    """Nothing, if the bytes are not UTF-8. A cut last character is no error."""
     try:
-        text = codecs.getincrementaldecoder("utf-8")().decode(content)  # a cut last character is no error
+        return codecs.utf_8_decode(content, "strict", False)[0]
     except UnicodeDecodeError:
-        return None
-    by_chance = len(content) - len(text) < 4 and "utf-8" not in labels and _DOUBLE_BYTE.intersection(labels)
-    return None if by_chance else (text, "utf-8")
+        return ""
 
 
 def _as_mostly_utf8(content: bytes) -> tuple[str, str] | None:
@@ -100,12 +99,11 @@ def _as_labelled(content: bytes, labels: list[str]) -> tuple[str, str] | None:
     for codec in dict.fromkeys([*sorted(labels, key=lambda label: label not in _DOUBLE_BYTE), "gb18030"]):
         if codec.startswith("utf-"):
             continue
-        text = content.decode(codec, "replace")
         if codec in ("gb18030", "big5hkscs"):
             fits = any(_reads_as_chinese(_sample(content, size).decode(codec, "ignore")) for size in _SAMPLE_SIZES)
         else:
             fits = codec != "cp1252" or not _HIGH_RUN.search(content)
-        if fits and _damage(text) < _TOLERATED_DAMAGE:
+        if fits and _damage(text := content.decode(codec, "replace")) < _TOLERATED_DAMAGE:
             return text, codec
     return None
 
@@ -126,11 +124,11 @@ def _as_guessed(content: bytes, labels: list[str]) -> tuple[str, str]:
 
 def _sample(content: bytes, size: int) -> bytes:
     """The bytes from the first non-ASCII one on, however much script comes before it, without their markup."""
-    start = 0
-    while content[start : start + 256].isascii() and start < len(content):
-        start += 256
-    first = _HIGH_BYTE.search(content, start)
-    start = first.start() if first else 0
+    try:
+        content.decode("ascii")
+        start = 0
+    except UnicodeDecodeError as first:
+        start = first.start
     return _ASCII_MARKUP.sub(b" ", content[start : start + size])
 
 
@@ -140,5 +138,6 @@ def _reads_as_chinese(text: str) -> bool:
 
 
 def _damage(text: str) -> float:
-    broken = text.count("\ufffd")
-    return broken and broken / (len(text) - len(text.encode("ascii", "ignore")))
+    if "\ufffd" not in text:
+        return 0.0
+    return text.count("\ufffd") / (len(text) - len(text.encode("ascii", "ignore")))

@@ -20,6 +20,12 @@ _SPELLINGS = [
         rf"(?<![\d/-])(?P<m>\d\d?)[/-](?P<d>\d\d?)[/-](?P<y>{_YEAR})(?!\d)",
     )
 ]
+# A year of two digits is believed only after a label or before a time.
+_SHORT_YEAR = re.compile(
+    r"(?:(?<=[间期][:：])|(?<=[间期][:：] )|(?<![\d./-])(?=[\d./年月日-]{6,9} ?\d\d?:\d\d))"
+    r"(?P<y>[012]\d)[-/.年](?P<m>\d\d?)[-/.月](?P<d>\d\d?)(?!\d)"
+)
+_ANY_DATE = re.compile(r"[-/.年](?:\d\d?[-/.]\d|.{1,2}月)")
 _FOUR_DIGITS = re.compile(r"19\d\d|20\d\d|２０")
 _IN_HANZI = re.compile(
     r"(?P<y>[一二][〇○零ОOo0一二三四五六七八九]{3})年(?P<m>[十一二三四五六七八九]{1,2})月(?P<d>[十一二三四五六七八九]{1,3})日"
@@ -31,13 +37,14 @@ _IN_URL = re.compile(rf"[/_t-](?P<y>{_YEAR})[-/_]?(?P<m>[01]\d)[-/_]?(?P<d>[0-3]
 
 def find_date(text: str) -> str | None:
     """The first full date in the text."""
+    spellings = [_SHORT_YEAR, _IN_HANZI]
     if year := _FOUR_DIGITS.search(text):
-        text = text if year[0].isascii() else text.translate(_HALF_WIDTH)
-        for spelling in _SPELLINGS:
-            if (match := spelling.search(text)) and (found := _checked(match)):
-                return found
-    elif "年" in text and (match := _IN_HANZI.search(text)):
-        return _checked(match)
+        spellings, text = [*_SPELLINGS, _SHORT_YEAR], text if year[0].isascii() else text.translate(_HALF_WIDTH)
+    elif not _ANY_DATE.search(text):
+        return None
+    for spelling in spellings:
+        if (match := spelling.search(text)) and (found := _checked(match)):
+            return found
     return None
 
 
@@ -48,16 +55,18 @@ def date_in_url(url: str) -> str | None:
 
 
 def _checked(match: re.Match[str]) -> str | None:
-    year, month, day = (_number(match[part]) for part in "ymd")
+    year, month, day = map(_number, match.group("y", "m", "d"))
     if month > 12 and match.start("y") > match.start("m"):  # 31/01/2024
         month, day = day, month
     try:
-        return date(year, month, day).isoformat()
+        return date(year if year > 99 else 2000 + year, month, day).isoformat()
     except ValueError:
         return None
 
 
 def _number(word: str) -> int:
+    if word.isdecimal():
+        return int(word)
     name = word[:3].casefold()
     if name in _MONTHS:
         return _MONTHS.index(name) + 1

@@ -31,7 +31,7 @@ _CONTENT = re.compile(
 _PRECEDENCE = (*_ROLES, "content")
 # Names that describe the page's state or subject, as `has-sidebar` and `tag-social-media` do.
 _INCIDENTAL = re.compile(
-    r"(?:is|tag|category|(?:.*[-_])?(?:has|with|no))[-_]|.*(?:content|main|and)[-_]sidebar|[^:\[]*+[:\[]"
+    r"(?:is|tag|category|topic(?=-author)|(?:.*[-_])?(?:has|with|no))[-_]|.*(?:content|main|and)[-_]sidebar|[^:\[]*+[:\[]"
 )
 
 # Every alternative starts with a plain character, which lets the search skip quickly over other text.
@@ -41,39 +41,18 @@ _LEGAL = re.compile(
     r"|不代表.{0,12}(?:观点|立场)|纯属作者个人|如(?:有|涉及?).{0,8}(?:侵权|版权)|凡本[网站]|本[网站](?:不承担|转载|不对|对此)"
     r"|All [Rr]ights [Rr]eserved|ALL RIGHTS RESERVED|Copyright ?(?:©|\(c\)|\d{4})|© ?\d{4}"
 )
-_CONTROLS = frozenset(
-    [
-        "分享",
-        "收藏",
-        "打印",
-        "关闭",
-        "点赞",
-        "举报",
-        "纠错",
-        "广告",
-        "返回",
-        "分享到",
-        "返回顶部",
-        "返回列表",
-        "打印本页",
-        "关闭窗口",
-        "正文",
-        "展开全文",
-        "阅读全文",
-        "加载中",
-        "advert",
-        "advertisement",
-        "ad",
-        "sponsored",
-        "subscribe",
-        "share",
-        "print",
-    ]
+_CONTROL = re.compile(
+    r"[\[【 ]*(?:分享到?|收藏|打印(?:本页)?|关闭(?:窗口)?|点赞|举报|纠错|广告|返回(?:顶部|列表)?|正文"
+    r"|展开全[文部]|阅读全文|加载中|播报|编辑|end|ad|advert(?:isement)?|sponsored|subscribe|share|print)[\]】:： .]*",
+    re.I,
 )
 _STOCK_OPENING = re.compile(
     r"[\W_]{0,3}+(?:[上下前后]一[篇条页则]|[您你]?(?:当前|现在|所在)的?(?:所在)?位置|您的位置"
     r"|分享(?:到|至|本文|让)|打印本页|关闭(?:窗口|本页)|返回(?:顶部|首页|列表)|字[号体](?:大小)?\s*[:：【\[]"
     r"|扫一扫|扫描二维码|长按.{0,6}二维码|点击(?:进入|查看|上方|下方|蓝字)|声明\s*[:：】]|您的浏览器"
+    r"|(?:本文|原文|文章)(?:链接|地址|网址)\s*[:：]|更多(?:精彩|相关)?(?:内容|资讯|信息|新闻).{0,8}(?:关注|访问|点击|登录|下载)"
+    r"|点(?:个|击|亮).{0,3}在看|请自觉遵守互联网|您需要登录|您是本文第|网友评论仅供|欢迎(?:扫码)?关注.{0,16}(?:公众号|微信)"
+    r"|-*分隔线|[顶踩]一下$|Trackback:|You must be logged in"
     r"|Advertisement|ADVERTISEMENT|Share (?:[Tt]his|on)|Sign up for|Subscribe to|Follow (?:us|@)|Click here"
     r"|(?i:read (?:more|also|next)|related(?: \w+)?|see also)\s*:|Your browser|Loading\W*$)"
 )
@@ -125,7 +104,7 @@ def _firmest(roles: Iterable[str]) -> str:
 
 
 def is_control(text: str) -> bool:
-    return len(text) < 16 and text.strip("[]【】:： .").lower() in _CONTROLS
+    return len(text) < 16 and _CONTROL.fullmatch(text) is not None
 
 
 def is_boilerplate(text: str) -> bool:

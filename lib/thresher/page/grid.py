@@ -94,7 +94,7 @@ def _cell(node: LexborNode, in_head: bool) -> Cell:
                 parts.append(inner.text_content or "")
         elif tag in _LINE_BREAKS:
             parts.append(" ")
-        elif tag == "a" and "href" in inner.attrs:
+        elif tag == "a" and "href" in inner.attributes:
             linked += len(inner.text(strip=True))
         elif bold is None and tag in ("b", "strong"):
             bold = inner

@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborNode
 from thresher.page.layout import Layout, squeeze
 
 _MAX_JSON_LD = 200_000
+_MAX_THINGS = 100
 
 
 @dataclass
@@ -26,7 +27,10 @@ class Head:
         return [node.text_content or "" for node in self.code]
 
     def first(self, *names: str) -> str:
-        return next(filter(None, map(self.meta.get, names)), "")
+        for name in names:
+            if value := self.meta.get(name):
+                return value
+        return ""
 
     def article(self, key: str) -> list[str]:
         """The values of a property of the JSON-LD's article; a person or an organisation gives its name."""
@@ -56,11 +60,12 @@ def read_head(layout: Layout) -> Head:
     for node in layout.nodes("script"):
         if (code := node.first_child) is None:
             continue
-        media_type = node.attrs.get("type") or "javascript"
+        media_type = node.attributes.get("type") or "javascript"
         if media_type == "application/ld+json":
             head.things.extend(_things(code.text_content or ""))
         elif "javascript" in media_type.lower():
             head.code.append(code)
+    del head.things[_MAX_THINGS:]
     return head
 
 

@@ -1,11 +1,11 @@
 """Boxes that one template drew alike: the posts of a thread, and the blocks that an article is split over."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
+from thresher.page.furniture import box_role
 from thresher.page.layout import HEADINGS, Box, Layout, Line
 from thresher.page.weights import Weights, is_link_line, is_sentence
 
@@ -13,8 +13,8 @@ _Look = tuple[str | None, str]
 
 _PARAGRAPH_TAGS = HEADINGS | {"p", "ul", "ol", "blockquote", "pre", "dl", "center", "li", "dt", "dd"}
 _POST_TIME = re.compile(
-    r"\d(?::\d\d|[-/年]\d\d?[-/月]\d|\d{3}\.\d\d?\.\d|\s?[#楼]|\s?个?[小分]?[天时钟月年]前"
-    r"| (?:year|month|week|day|hour)s?\b)| ago\b| 20\d\d\b|#\s?\d|Posted"
+    r"\d(?::\d\d|[-/年]\d\d?[-/月]\d|\d{3}\.\d\d?\.\d|\s?[#楼]|\s?个?[小分]?[天时钟周月年]前"
+    r"| (?:year|month|week|day|hour)s?\b|(?:y|mo)$)| ago\b| 20\d\d\b|#\s?\d|Posted|^(?:asked|answered|edited) "
 )
 MAX_WRAPPERS = 10  # boxes around one line that are looked through
 _MAX_GAP = 12  # lines between the blocks of one article
@@ -26,10 +26,7 @@ def holder_of(line: Line) -> Box:
     """The box of which this line is a paragraph, an item or a cell."""
     box = line.box
     for _ in range(MAX_WRAPPERS):
-        node = box.node
-        if box.parent is None:
-            break
-        if node.tag not in _PARAGRAPH_TAGS and (box.end - box.start > 1 or "class" in node.attrs or node.id):
+        if box.parent is None or (box.node.tag not in _PARAGRAPH_TAGS and (box.end - box.start > 1 or _names_of(box))):
             break
         box = box.parent
     return box
@@ -39,14 +36,19 @@ def look_of(box: Box | None) -> _Look:
     """A box's tag and first class, less any number: later classes tell the odd rows from the even."""
     if box is None:
         return None, ""
-    node = box.node
-    names = (node.attrs.get("class") or node.id or "").split(maxsplit=1)
-    return node.tag, names[0].rstrip("0123456789") if names and len(names[0]) > 3 else "".join(names[:1])
+    names = _names_of(box).split(maxsplit=1)
+    return box.node.tag, names[0].rstrip("0123456789") if names and len(names[0]) > 3 else "".join(names[:1])
+
+
+def _names_of(box: Box) -> str:
+    given = box.node.attributes
+    return given.get("class") or given.get("id") or ""
 
 
 class Kin:
     def __init__(self, layout: Layout, weights: Weights, best: Box) -> None:
         self.layout, self.weights, self.lines = layout, weights, layout.lines
+        self._names: dict[tuple[str | None, bool], list[tuple[Box, str]]] = {}
         self.best = self._whole_of_sections(best)
 
     def boxes(self, is_forum: bool) -> tuple[list[Box], bool]:
@@ -91,12 +93,8 @@ class Kin:
             if box is None or box.end - box.start > core.end - core.start + 2:
                 break
             if (look := look_of(box))[1]:
-                kin = [
-                    other
-                    for other in self._named(look, -math.inf if at_any_depth else 0)
-                    if other.end > self.weights.headline
-                ]
-                if len(kin) > 1 and not at_any_depth:
+                kin = [other for other in self._named(look, at_any_depth) if other.end > self.weights.headline]
+                if len(kin) > 1 and not at_any_depth and box_role(box) != "content":
                     place = look_of(box.parent), _depth(box)
                     kin = [other for other in kin if (look_of(other.parent), _depth(other)) == place]
                 if len(kin) > 1:
@@ -104,17 +102,17 @@ class Kin:
             box = box.parent
         return [core]
 
-    def _named(self, look: _Look, least: float) -> list[Box]:
+    def _named(self, look: _Look, with_any_score: bool) -> list[Box]:
+        """Boxes of one look. Those of a tag are read once, as a thread asks for several looks."""
         tag, name = look
-        scores = self.weights.scores
-        return [
-            box
-            for box in self.layout.boxes
-            if scores[box] > least
-            and (node := box.node).tag == tag
-            and name in (node.attrs.get("class") or node.id or "")
-            and look_of(box) == look
-        ]
+        if (named := self._names.get((tag, with_any_score))) is None:
+            scores = self.weights.scores
+            named = self._names[tag, with_any_score] = [
+                (box, names)
+                for box in self.layout.boxes
+                if (with_any_score or scores[box] > 0.0) and box.node.tag == tag and (names := _names_of(box))
+            ]
+        return [box for box, names in named if name in names and look_of(box) == look]
 
     def _are_stamped(self, kin: list[Box]) -> bool:
         """Whether a time of posting stands before or at the top of most of them."""
@@ -182,14 +180,19 @@ class Kin:
 
 def without_post_furniture(lines: list[Line], kept: list[int]) -> list[int]:
     """Less each post's time, and the controls that every post repeats."""
-    counts = Counter(lines[at].text for at in kept if lines[at].size < 30)
+    counts = Counter(lines[at].text for at in kept if lines[at].size < _MAX_STAMP)
     return [
         at
         for at in kept
         if not _is_stamp(line := lines[at])
         and not (line.size < 20 and is_link_line(line))
-        and not (counts[line.text] > 2 and (line.size < 13 or is_link_line(line)))
+        and not (counts[line.text] > 2 and line.box.node.tag != "pre" and not _is_paragraph(line))
     ]
+
+
+def _is_paragraph(line: Line) -> bool:
+    """Members repeat one another too, but in the paragraphs of their posts."""
+    return line.size >= 13 and not line.linked and (line.box.node.tag == "p" or not line.text.isascii())
 
 
 def _is_stamp(line: Line) -> bool:

@@ -2,7 +2,8 @@
 
 import re
 
-_SAMPLE = 240
+_SAMPLE = 160
+_KANA_OR_HANGUL = re.compile("[\u3040-\u30ff\uac00-\ud7af]")
 _SCRIPTS = {
     "ja": re.compile("[\u3040-\u30ff]+"),
     "ko": re.compile("[\uac00-\ud7af]+"),
@@ -15,8 +16,8 @@ def language_of(text: str, declared: str = "") -> str | None:
     """What the page declares counts last: many Chinese sites keep their framework's `lang="en"`."""
     sample = text[:_SAMPLE]
     if not sample.isascii():
-        for language, script in _SCRIPTS.items():
-            if sum(map(len, script.findall(sample))) > 0.1 * len(sample):
+        for language in _SCRIPTS if _KANA_OR_HANGUL.search(sample) else ["zh"]:
+            if sum(map(len, _SCRIPTS[language].findall(sample))) > 0.1 * len(sample):
                 return language
     words = sample.lower().split()
     if sum(map(_ENGLISH.__contains__, words)) > 0.08 * len(words):

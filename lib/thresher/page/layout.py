@@ -1,6 +1,8 @@
 """A page as a reader sees it: lines of text in nested boxes. The one walk over the tree that all else works from."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -18,8 +20,9 @@ _TAGS = {
     " video",
     _PREFORMATTED: "pre",
 }
-# An `a` element's attributes, text, node and line. A plain tuple, as a page has hundreds.
+# An `a` element's attributes, squeezed text, node and line. A plain tuple, as a page has hundreds.
 Anchor = tuple[dict[str, str | None], str, LexborNode, int]
+_LINE_OF = itemgetter(3)
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 
@@ -33,6 +36,7 @@ def _treatments() -> dict[int, int]:
 
 
 _TREATMENTS = _treatments()
+_H1 = LexborHTMLParser("").create_node("h1").tag_id
 
 
 @dataclass(slots=True, eq=False)
@@ -60,6 +64,7 @@ class Layout:
     root: Box
     lines: list[Line] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)  # those with text, each after the boxes inside it
+    first_level: list[Box] = field(default_factory=list)  # the `h1` elements
     anchors: list[Anchor] = field(default_factory=list)
     emphasised: list[tuple[LexborNode, int]] = field(default_factory=list)
     noted: dict[str | None, list[tuple[LexborNode, int]]] = field(default_factory=dict)  # with the line each is at
@@ -67,6 +72,12 @@ class Layout:
     def nodes(self, tag: str) -> list[LexborNode]:
         """The elements of one of the tags that hold no text, such as `meta` or `script`."""
         return [node for node, _ in self.noted.get(tag, ())]
+
+    def anchors_in(self, start: int, end: int) -> list[Anchor]:
+        """The links in `lines[start:end]`."""
+        return self.anchors[
+            bisect_left(self.anchors, start, key=_LINE_OF) : bisect_left(self.anchors, end, key=_LINE_OF)
+        ]
 
 
 def squeeze(text: str) -> str:
@@ -107,15 +118,15 @@ def lay_out(root: LexborNode) -> Layout:  # noqa: C901 - the hot loop: a call fo
             if way == _BLOCK:
                 if pieces:
                     end_line()
-                box.end = len(lines)
-                if box.end > box.start:
+                box.end = end = len(lines)
+                if end > box.start:
                     boxes.append(box)
                 box = box.parent or box
             elif way == _ANCHOR:
                 in_link = False
             node = node.next
             continue
-        way = treatment(node.tag_id, _INLINE)
+        way = treatment(tag := node.tag_id, _INLINE)
         if way == _TEXT:
             if pieces or not node.is_empty_text_node:
                 pieces.append(text := node.text_content or "")
@@ -129,21 +140,30 @@ def lay_out(root: LexborNode) -> Layout:  # noqa: C901 - the hot loop: a call fo
                 end_line()
             if child is not None:
                 box = Box(node, box, len(lines))
+                if tag == _H1:
+                    layout.first_level.append(box)
+                entered.append((node, way))
+                node = child
+                continue
         elif way == _ANCHOR:
             attributes = node.attributes
-            if "href" in attributes and not in_link:
-                if child is not None and child.is_text_node and child.next is None:
-                    pieces.append(text := child.text_content or "")
-                    linked += len(text.encode())
-                    child = None
-                else:
-                    text = node.text()
-                anchors.append((attributes, text, node, len(lines)))
-                in_link = child is not None
-            else:
+            if "href" not in attributes or in_link:
                 way = _INLINE
+            elif child is not None and (text := child.text_content or "") and child.next is None:
+                anchors.append((attributes, words := " ".join(text.split()), node, len(lines)))
+                size = len(words.encode())
+                node = node.next
+                if node is None and size and not pieces and entered[-1][1] == _BLOCK:  # the commonest line: a link
+                    lines.append(Line(words, size, size, box))
+                else:
+                    pieces.append(text)
+                    linked += size
+                continue
+            else:
+                anchors.append((attributes, " ".join(node.text().split()), node, len(lines)))
+                in_link = child is not None
         elif way == _SPAN:
-            if child is not None and (style := node.attrs.get("style")) and is_hidden(style):
+            if child is not None and "style" in (attributes := node.attributes) and is_hidden(attributes["style"]):
                 child = None
         elif way == _EMPHASIS:
             if child is not None and not in_link:

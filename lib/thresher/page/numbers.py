@@ -81,7 +81,8 @@ def _spell_standard(match: re.Match[str]) -> str | None:
 def document_numbers(text: str) -> list[str]:
     """Such as `发改环资〔2021〕1310号` and `交通运输部令2019年第2号`: in order, each once."""
     found = []
-    for end in _NUMBERED.finditer(text):
+    # A search for digits is slow, and most texts have no 号: then only a number at the very end can count.
+    for end in _NUMBERED.finditer(text, 0 if "号" in text or "號" in text else max(len(text.rstrip()) - 1, 0)):
         start = max(0, end.start() - 24)
         if match := _last(_SERIAL, text, start, end.end()):
             serial = f"〔{int(match[1] or match[3])}〕{int(match[2] or match[4])}号"

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from thresher.page.head import Head
 from thresher.page.layout import Layout
-from thresher.page.links import is_followable, resolve
+from thresher.page.links import is_followable, is_nofollow, resolve
 from thresher.page.model import Link
 
 MAX_SCRIPT_PAGES = 200  # past the current one; the later pages name the rest
@@ -25,6 +26,7 @@ _CALL = re.compile(rf"createPageHTML\w*\((?:{_QUOTED},)??{_NUMBER},{_NUMBER},{_Q
 _COUNT = re.compile(rf"countPage\s*={_NUMBER}")
 _CURRENT = re.compile(rf"currentPage\s*={_NUMBER}")
 _NAME_AND_SUFFIX = re.compile(r"""["']([\w-]+)\\?["']\s*\+\s*["']_["'][^;\n]{0,80}?["']\.?(s?html?)\b""")
+_pager_text = lru_cache(maxsize=4096)(_PAGER_TEXT.fullmatch)  # short links are a site's menus, page after page
 
 
 class Pager(NamedTuple):
@@ -92,17 +94,19 @@ def _names_an_article(stem: str) -> bool:
 def _shown_steps(layout: Layout) -> list[_Step]:
     return [
         _Step(href, label, int(match[1]) if match[1] else None, match[2] is not None)
-        for given, text, _, _ in layout.anchors
-        if len(label := text.strip()) < 16
-        and (match := _PAGER_TEXT.fullmatch(label))
+        for given, label, _, _ in layout.anchors
+        if len(label) < 16
+        and (match := _pager_text(label))
         and is_followable(href := (given["href"] or "").strip())
-        and "nofollow" not in (given.get("rel") or "").lower()
+        and not is_nofollow(given)
     ]
 
 
 def _scripted_steps(head: Head) -> tuple[list[_Step], int | None]:
     """The pages that a content system's script would draw links to, and the current page's number."""
     for code in head.scripts:
+        if "Page" not in code:
+            continue
         if "createPageHTML" in code and (call := _CALL.search(code)):
             # The form that first names its element counts from 1: index.html, index_2.html.
             return _numbered(call[4], call[5], int(call[2]), int(call[3]), start=int(call[1] is not None))

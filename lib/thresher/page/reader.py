@@ -9,10 +9,13 @@ from typing import Self
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from xxhash import xxh3_64_hexdigest
 
-from thresher.page import kind, links
-from thresher.page.body import find_body
+from thresher.page import dead_ends, kind, links
+from thresher.page.body import Body, find_body
 from thresher.page.charset import decode
-from thresher.page.credits import Credits
+from thresher.page.credits.author import find_author
+from thresher.page.credits.places import Places
+from thresher.page.credits.published import find_published, is_dated
+from thresher.page.credits.source import find_source
 from thresher.page.documents import read_document
 from thresher.page.fields import FieldDictionary
 from thresher.page.head import read_head
@@ -27,12 +30,13 @@ from thresher.page.repeated import RepeatedText
 from thresher.page.selection import Selection
 from thresher.page.surroundings import find_attachments, find_breadcrumb, find_images
 from thresher.page.templates import Template, first_match, read_templates
-from thresher.page.title import find_headline
+from thresher.page.title import find_headline, headline_over_text
 from thresher.page.zones import find_zones
 from thresher.shipped import CONF
 
 _DIRECTIVE = re.compile(r"[a-z-]+(?::\s*\w+)?")  # `max-image-preview: none` is not `none`
 _MIN_FALLBACK = 500  # characters; fewer only ask for JavaScript
+_MIN_PROSE = 40  # characters
 _NEAR = 15  # lines before the text that may hold its numbers, and after it its attachments
 
 
@@ -48,8 +52,7 @@ class Reader:
     def load(cls, templates_file: Path | None = None, fields_file: Path | None = None) -> Self:
         """With the shipped templates and field dictionary, and a workspace's where those files exist."""
         own = read_templates(templates_file) if templates_file else []
-        fields = FieldDictionary.load(fields_file if fields_file and fields_file.exists() else None)
-        return cls([*own, *read_templates(CONF / "templates.toml")], fields)
+        return cls([*own, *read_templates(CONF / "templates.toml")], FieldDictionary.load(fields_file))
 
     def read(
         self, content: bytes | str, url: str = "", content_type: str = "", repeated: RepeatedText | None = None
@@ -104,35 +107,40 @@ class _Reading:
         selection = Selection.take(template, tree) if template else None
         self.layout = layout = _laid_out(tree.root)
         self.head = head = read_head(layout)
-        page.title, self.headline = find_headline(layout, head)
+        self.headline = find_headline(layout, head)
         selected = selection.body(layout) if selection else None
         self.is_selected = selected is not None
         self.is_directory = False  # its further pages list other companies, and are no parts of it
-        of_the_host = repeated.observe(page.title or "", layout.lines) if repeated else ()
-        self.body = selected or find_body(layout, self.headline, of_the_host, kind.is_forum(head, url))
-        self.credits = credits = Credits(layout, head, self.headline, self.body.lines)
-        page.text, page.author, page.source, page.date = (
-            self.body.text,
-            credits.author(),
-            credits.source(),
-            credits.date(url),
-        )
+        of_the_host = repeated.observe(self.headline.title or "", layout.lines) if repeated else set()
+        self.body = selected or self._find_body(of_the_host)
+        self.places = places = Places(layout, head, self.headline.line, self.body.lines)
+        page.title, page.text = self.headline.title, self.body.text
+        page.author, page.source, page.date = find_author(places), find_source(places), find_published(places, url)
         if selection:
             selection.apply(page, self.is_selected)
+
+    def _find_body(self, of_the_host: set[int]) -> Body:
+        """The headline leads to the text; where it was not found, the text leads to it, and is then found anew."""
+        layout, at = self.layout, self.headline.line
+        is_forum = kind.is_forum(self.head, self.url, None if at is None else layout.lines[at])
+        body = find_body(layout, at, of_the_host, is_forum)
+        if len(body.text) > _MIN_PROSE:
+            self.headline = headline_over_text(layout.lines, self.headline, body.lines)
+        return body if self.headline.line == at else find_body(layout, self.headline.line, of_the_host, is_forum)
 
     def complete(self) -> None:
         page, layout = self.page, self.layout
         page.base = links.base_of(layout, self.url)
-        page.language = language_of(page.text or page.title or "", layout.root.node.attrs.get("lang") or "")
+        page.language = language_of(page.text or page.title or "", layout.root.node.attributes.get("lang") or "")
         self._add_surroundings()
         self._decide_kind()
         self._add_links()
-        page.is_shell = not page.is_challenge and kind.is_shell(layout, page)
+        page.is_shell = not page.is_challenge and dead_ends.is_shell(layout, page)
         page.zones = find_zones(layout, self.head, page, self.body.lines)
 
     def _add_surroundings(self) -> None:
         page, layout, lines = self.page, self.layout, self.body.lines
-        start, end = (lines[0], lines[-1]) if lines else (self.headline or 0,) * 2
+        start, end = (lines[0], lines[-1]) if lines else (self.headline.line or 0,) * 2
         page.breadcrumb = page.breadcrumb or find_breadcrumb(layout, start, page.title)
         page.images = find_images(layout, self.body, page.base)
         page.attachments = find_attachments(layout, start, end + _NEAR, page.base)
@@ -143,16 +151,16 @@ class _Reading:
         if self.is_selected:
             page.kind = "article"
             return
-        is_dated = self.credits.is_dated()
-        page.is_challenge = kind.is_challenge(layout, self.head)
-        page.says_missing = kind.says_missing(layout, page, is_dated)
+        dated = is_dated(self.places)
+        page.is_challenge = dead_ends.is_challenge(layout, self.head)
+        page.says_missing = dead_ends.says_missing(layout, page, dated)
         if page.is_challenge or page.says_missing:
             return
         if companies := kind.companies_of(layout, page, self.url):
-            page.kind, self.is_directory = "article", len(companies) > 1 and not is_dated
+            page.kind, self.is_directory = "article", len(companies) > 1 and not dated
             page.text = with_records(page.text, companies)
         else:
-            page.kind = kind.page_kind(layout, page, self.body, self.url, self.headline is not None, is_dated)
+            page.kind = kind.page_kind(layout, page, self.body, self.url, self.headline.line is not None, dated)
 
     def _add_links(self) -> None:
         page, layout, head = self.page, self.layout, self.head
@@ -165,7 +173,7 @@ class _Reading:
         if page.is_challenge or "nofollow" in robots or "none" in robots:
             return
         found = links.shown_links(layout)
-        for link in (*pager.links, *links.unshown_links(layout, head, kind.is_bare(layout))):
+        for link in (*pager.links, *links.unshown_links(layout, head, dead_ends.is_bare(layout))):
             if link.role != "link" or link.href not in found:
                 found[link.href] = link
         page.links = list(found.values())
@@ -174,7 +182,7 @@ class _Reading:
 def _laid_out(root: LexborNode) -> Layout:
     """A page that is empty without its scripts may carry its whole text in `noscript`."""
     layout = lay_out(root)
-    if kind.is_bare(layout) and any(len(node.text()) > _MIN_FALLBACK for node in layout.nodes("noscript")):
+    if dead_ends.is_bare(layout) and any(len(node.text()) > _MIN_FALLBACK for node in layout.nodes("noscript")):
         root.unwrap_tags(["noscript"])
         return lay_out(root)
     return layout

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import islice
 from typing import Any, Self
 
 from xxhash import xxh32_intdigest
@@ -59,14 +60,15 @@ class RepeatedText:
         repeated = {at for at, key in keys.items() if self._counts.get(key, 0) >= enough}
         if not repeated:
             return repeated
-        own = [at for at, line in enumerate(lines) if at not in repeated and not line.linked and is_sentence(line)]
-        settings = {_setting(lines[at]) for at in own[:_MAX_LINES]}
-        # Reprints and form letters share paragraphs too. The host's text stands apart, or talks about the site.
-        return {
-            at
-            for at in repeated
-            if own and (_PLUG.search(lines[at].text) or (at > own[0] and _stands_apart(lines[at], settings)))
-        }
+        own = (at for at, line in enumerate(lines) if not line.linked and at not in repeated and is_sentence(line))
+        if (first := next(own, None)) is None:
+            return set()
+        # Reprints and form letters share paragraphs too. The host's text talks about the site, or stands apart.
+        plugs = {at for at in repeated if _PLUG.search(lines[at].text)}
+        if not (others := [at for at in repeated - plugs if at > first]):
+            return plugs
+        settings = {_setting(lines[at]) for at in (first, *islice(own, _MAX_LINES))}
+        return plugs.union(at for at in others if _stands_apart(lines[at], settings))
 
     def _learn(self, title_key: int, keys: set[int]) -> None:
         self._pages += 1

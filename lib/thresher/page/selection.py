@@ -75,7 +75,7 @@ def _as_block(tree: LexborHTMLParser, node: LexborNode) -> int:
 
 def _first_text(tree: LexborHTMLParser, selector: str) -> str:
     nodes = tree.css(selector)[:_MAX_MATCHES]
-    return next(filter(None, (squeeze(node.attrs.get("content") or node.text()) for node in nodes)), "")
+    return next(filter(None, (squeeze(node.attributes.get("content") or node.text()) for node in nodes)), "")
 
 
 def _steps(nodes: list[LexborNode]) -> list[str]:

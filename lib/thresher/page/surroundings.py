@@ -64,16 +64,12 @@ def _caption(line: Line) -> str:
     return line.text if is_caption else ""
 
 
-def is_attachment(href: str, text: str) -> bool:
-    return FILE_NAME.search(f"{href} {text}") is not None
-
-
 def find_attachments(layout: Layout, start: int, end: int, base: str) -> list[Attachment]:
     """The files that are linked from the lines `start` to `end`."""
     found = {
-        href: Attachment(resolve(base, href), squeeze(text) or href.rpartition("/")[2])
-        for given, text, _, at in layout.anchors
-        if start <= at <= end and is_attachment(href := (given["href"] or "").strip(), text) and is_followable(href)
+        href: Attachment(resolve(base, href), text or href.rpartition("/")[2])
+        for given, text, _, _ in layout.anchors_in(start, end + 1)
+        if FILE_NAME.search(f"{given['href']} {text}") and is_followable(href := (given["href"] or "").strip())
     }
     return list(found.values())[:MAX_ITEMS]
 
@@ -93,9 +89,7 @@ def find_breadcrumb(layout: Layout, before: int, title: str | None) -> list[str]
         if line.linked and _ARROW.search(line.text[1:-2]) and (_POSITION.match(line.text) or _has_arrows(line)):
             steps = split_breadcrumb(line.text)
         elif line.linked and (box := _trail_around(line)):
-            steps = [
-                text for _, words, _, on in layout.anchors if box.start <= on < box.end and (text := squeeze(words))
-            ]
+            steps = [text for _, text, _, _ in layout.anchors_in(box.start, box.end) if text]
         else:
             continue
         return [step for step in steps if step != title]
@@ -112,7 +106,9 @@ def _trail_around(line: Line) -> Box | None:
     for _ in range(3):
         if box is None or box.end - box.start > 8:
             break
-        if "crumb" in (box.node.attrs.get("class") or "").lower() and (box.end - box.start > 1 or box.node.tag != "li"):
+        if "crumb" in (box.node.attributes.get("class") or "").lower() and (
+            box.end - box.start > 1 or box.node.tag != "li"
+        ):
             return box
         box = box.parent
     return None

@@ -6,17 +6,28 @@ from typing import NamedTuple
 
 from thresher.page.byline import is_byline
 from thresher.page.dates import find_date
+from thresher.page.furniture import box_role, is_boilerplate, is_control
 from thresher.page.head import Head
 from thresher.page.layout import HEADINGS, Layout, Line, squeeze
+from thresher.page.links import HOME
 
 MAX_TITLE = 300
 _MIN_SCORE = 0.5
-_SECTION_NAME = 18  # bytes, as in 通知公告
+_SECTION_NAME = 6  # characters, as in 通知公告
 _MAX_LINES = 600  # that are searched for a byline
+_MAX_UNMARKED = 200  # bytes of a line that no declared title bears out
+_MAX_HEADER = 6  # lines from a headline to the text
 _NEWS_BYLINE = re.compile("来源|发布时间|发布日期|浏览|点击|阅读")
 # A hyphen between Latin letters or digits joins a word; elsewhere it parts the title from the site's name.
-_SEPARATOR = re.compile(r"\s*(?:[_|｜丨»]+|::|\s[-–—·•/>]+\s|--+|(?<=[^\x00-\x7f])-(?!\d)|-(?=[^\x00-\x7f]))\s*")
+_SEPARATOR = re.compile(r"[_|｜丨»]+|::|\s[-–—·•/>]+\s|-(?:-+|(?<=[^\x00-\x7f]-)(?!\d)|(?=[^\x00-\x7f]))")
 _NOT_WORD = re.compile(r"[\W_]+")
+_SITE = (
+    "网", "網", "网站", "公司", "集团", "政府", "局", "协会", "平台", "门户", "论坛", "社区", "委员会",
+    "大学", "学院", "博客", "专栏", "频道", "首页", "blog", "Blog", "BLOG", ".com", ".cn", ".net",
+)  # fmt: skip
+_TRAIL = re.compile(r"[>＞»›→]| \| |位置\s*[:：]")
+_TITLE_NAME = re.compile(r"tit(?:le)?(?![a-z])|head(?:ing|line)|subject|biaoti", re.I)
+_SUBJECT_LABEL = re.compile(r"(?:[主标標][题題]|Subject)\s*[:：]\s*")
 
 
 class Headline(NamedTuple):
@@ -29,49 +40,109 @@ def find_headline(layout: Layout, head: Head) -> Headline:
     named = [head.first("articletitle"), head.first("og:title", "twitter:title"), *head.article("headline")[:1]]
     declared = [squeeze(title[:MAX_TITLE]) for title in (*named, head.title) if title]
     site = head.first("og:site_name", "sitename", "application-name")
-    own = _without_site(declared[0], site) if declared else ""
+    parts = _parts(declared[0], site) if declared else [""]
+    own = _own_part(parts)
     lines = layout.lines
-    first_level = [box.start for box in layout.boxes if box.end - box.start < 3 and box.node.tag == "h1"]
-    first_level = [at for at in first_level[:20] if lines[at].text != site]
-    at = _borne_out(lines, first_level, declared, own)
-    # Many small sites give every page the title of the site, or of its section.
-    if at is None or lines[at].size <= _SECTION_NAME or _is_site(lines[at].text):
+    first_level = [box.start for box in layout.first_level[:20] if 0 < box.end - box.start < 3]
+    first_level = [at for at in first_level if lines[at].text != site and not _leads_home(lines[at])]
+    at = _borne_out(lines, first_level, declared, own, parts[0])
+    if at is None or _is_generic(lines[at].text):
         at = next(_over_bylines(lines), at)
     if at is None:
         unlinked = [at for at in first_level if not lines[at].linked and 8 < lines[at].size < MAX_TITLE]
         at = max(unlinked, key=lambda at: lines[at].size, default=None)
-    return Headline(own or None, None) if at is None else Headline(lines[at].text[:MAX_TITLE], at)
+    return Headline(own or None, None) if at is None else _shown(lines, at)
 
 
-def _borne_out(lines: list[Line], first_level: list[int], declared: list[str], own: str) -> int | None:
+def headline_over_text(lines: list[Line], found: Headline, body: list[int]) -> Headline:
+    """Many small sites give every page the title of the site or the section, or none: look just over the text."""
+    start, is_generic = body[0], _is_generic(found.title or "")
+    if found.line is not None:
+        reach = 5 * _MAX_HEADER if _is_own_h1(lines[found.line]) else _MAX_HEADER
+        if not is_generic or start - found.line <= reach:
+            return found
+    for at in range(start if len(body) > 1 else start - 1, max(start - _MAX_HEADER, -1), -1):
+        line = lines[at]
+        if not _may_be_headline(line):
+            continue
+        is_over_date = at + 1 < len(lines) and is_byline(lines[at + 1].text) and find_date(lines[at + 1].text)
+        is_under_trail = at > 0 and lines[at - 1].linked and _TRAIL.search(lines[at - 1].text) and not line.linked
+        is_marked = is_over_date or is_under_trail or (at < start and _is_named_title(line))
+        if _is_like(line.text, found.title or "") or (is_marked and (is_generic or is_over_date or is_under_trail)):
+            return _shown(lines, at)
+    return found
+
+
+def _shown(lines: list[Line], at: int) -> Headline:
+    text = lines[at].text[:MAX_TITLE]
+    label = _SUBJECT_LABEL.match(text)
+    return Headline(text[label.end() :] or text if label else text, at)
+
+
+def _borne_out(lines: list[Line], first_level: list[int], declared: list[str], own: str, first: str) -> int | None:
+    for at in first_level:
+        if lines[at].text == own:
+            return at
     everything = "\n".join(declared)
     shown = [at for at, line in enumerate(lines) if line.text in everything and line.size > 3]
-    bare_titles, bare_own = list(map(_bare, dict.fromkeys(declared))), _bare(own)
     best, best_score = None, _MIN_SCORE
     for at in dict.fromkeys(shown[:50] + first_level):
-        if not (text := _bare(lines[at].text[:MAX_TITLE])) or not bare_own:
-            continue
-        agreement = min(len(text), len(bare_own)) / max(len(text), len(bare_own))
-        if text not in bare_own and bare_own not in text:
-            agreement *= 0.7 * any(title.startswith(text) for title in bare_titles)
-        if (score := agreement * _prominence(lines[at], at in first_level)) > best_score:
+        line = lines[at]
+        agreement = _agreement(line.text, own, declared)
+        if line.text == first and at in first_level and _is_own_h1(line):  # a short title, before a long site name
+            agreement = max(agreement, 0.6)
+        if (score := agreement * _prominence(line, at in first_level)) > best_score and not _leads_home(line):
             best, best_score = at, score
     return best
+
+
+def _agreement(text: str, own: str, declared: list[str]) -> float:
+    text, own = _bare(text[:MAX_TITLE]), _bare(own)
+    if not text or not own:
+        return 0.0
+    share = min(len(text), len(own)) / max(len(text), len(own))
+    if text in own or own in text:
+        return share
+    return 0.7 * share * any(_bare(title).startswith(text) for title in declared)
 
 
 def _over_bylines(lines: list[Line]) -> Iterator[int]:
     for at, line in enumerate(lines[1:_MAX_LINES]):
         if 20 < line.size < 300 and "20" in line.text and _NEWS_BYLINE.search(line.text) and find_date(line.text):
             above = next((up for up in range(at, max(at - 3, -1), -1) if not is_byline(lines[up].text)), at)
-            title = lines[above]
-            if (
-                not title.linked
-                and 9 < title.size < MAX_TITLE
-                and title.text[-1] not in "。：:"
-                and ">" not in title.text
-            ):
+            if not lines[above].linked and _may_be_headline(lines[above]):
                 yield above
             return
+
+
+def _may_be_headline(line: Line) -> bool:
+    text = line.text
+    if not 12 < line.size < _MAX_UNMARKED or text[-1] in "。：:，；." or _TRAIL.search(text) or "://" in text:
+        return False
+    is_furniture = is_byline(text) or is_control(text) or is_boilerplate(text) or box_role(line.box) == "furniture"
+    return not is_furniture and not _leads_home(line)
+
+
+def _is_named_title(line: Line) -> bool:
+    node = line.box.node
+    return node.tag in HEADINGS or _TITLE_NAME.search(f"{node.attributes.get('class')} {node.id}") is not None
+
+
+def _is_like(text: str, title: str) -> bool:
+    """The same title but for a few characters."""
+    pairs, others = ({words[at : at + 2] for at in range(len(words) - 1)} for words in (_bare(text), _bare(title)))
+    return len(pairs & others) > 0.7 * max(len(pairs), len(others), 8)
+
+
+def _is_own_h1(line: Line) -> bool:
+    return line.box.node.tag == "h1" and not line.linked and not line.text.endswith(_SITE)
+
+
+def _leads_home(line: Line) -> bool:
+    link = (
+        line.box.node.css_first("a[href]") if line.linked == line.size and line.box.end - line.box.start < 3 else None
+    )
+    return link is not None and ((href := link.attributes.get("href") or "") == "/" or HOME.fullmatch(href) is not None)
 
 
 def _prominence(line: Line, is_first_level: bool) -> float:
@@ -82,16 +153,18 @@ def _prominence(line: Line, is_first_level: bool) -> float:
     return 0.6 if line.linked else 1.0
 
 
-def _without_site(title: str, site: str) -> str:
-    parts = [part for part in _SEPARATOR.split(title) if part and part != site]
-    if not parts:
-        return title
+def _parts(title: str, site: str) -> list[str]:
+    return [part for part in map(str.strip, _SEPARATOR.split(title)) if part and part != site] or [title]
+
+
+def _own_part(parts: list[str]) -> str:
     longest = max(parts, key=lambda part: len(part.encode()))
-    return parts[0] if len(parts[0].encode()) * 2.5 >= len(longest.encode()) or _is_site(longest) else longest
+    return parts[0] if len(parts[0].encode()) * 2.5 >= len(longest.encode()) or longest.endswith(_SITE) else longest
 
 
-def _is_site(name: str) -> bool:
-    return name.endswith(("网", "網", "网站", "公司", "政府", "局", "协会", "平台", "门户", "论坛", "委员会"))
+def _is_generic(title: str) -> bool:
+    """The name of a site or a section."""
+    return len(title) <= _SECTION_NAME or title.endswith(_SITE)
 
 
 def _bare(text: str) -> str:

@@ -10,10 +10,12 @@ from thresher.page.layout import HEADINGS, Box, Line
 from thresher.page.weights import Weights, is_link_line, is_sentence
 
 _CREDIT = re.compile(
-    r"\W{0,3}(?:本文|文章|信息|稿件)?(?:责任编辑|責任編輯|责编|编辑|审核|校对|来源|作者|浏览|阅读|点击|发布)\w{0,2}\s*[:：|｜丨]"
-    r"|\W?发表于|本[贴帖]由"
+    r"\W{0,3}(?:本文|文章|信息|稿件)?(?:责任编辑|責任編輯|责编|编辑|[审初复终][核审稿]|校对|监制|来源|作者|撰稿|供稿|浏览|阅读|点击|发布|录入)"
+    r"\w{0,2}\s*[:：|｜丨]|\W?发表于|本[贴帖]由|\W?(?:文|图|图文|文字)\s*[/|｜丨]|\W?本文转载?自|\S{2,12} 文/图$"
 )
+_TAGS = re.compile(r"\W?(?:本文)?(?:关键[词字]|标签|Tags?|TAGS?)\s*[:：】]")  # a paper has its keywords at the top
 _PROSE = 60  # bytes
+_MIN_TABLE = 12  # lines
 
 
 def row_of(line: Line) -> Box | None:
@@ -43,7 +45,9 @@ def trimmed(weights: Weights, kept: list[int]) -> list[int]:
         line = lines[at]
         if _is_credit(line, opens=at < kept[first]):
             return False
-        return holder_of(line) in holders or _is_data(line) or is_sentence(line) or line.box.node.tag in HEADINGS
+        if holder_of(line) in holders or _is_data(line) or is_sentence(line) or line.box.node.tag in HEADINGS:
+            return True
+        return _is_in_table_after(line, kept[last])
 
     ending = list(filter(belongs, kept[last + 1 :]))
     while ending and lines[ending[-1]].box.node.tag in HEADINGS:
@@ -59,12 +63,22 @@ def _is_credit(line: Line, opens: bool) -> bool:
     """A date may sign a notice off, but at its top it is the byline."""
     if is_sentence(line) and line.size > 2 * _PROSE:
         return False
-    return _CREDIT.match(line.text) is not None or (opens and is_byline(line.text) and not _is_data(line))
+    if _CREDIT.match(line.text):
+        return True
+    return is_byline(line.text) and not _is_data(line) if opens else _TAGS.match(line.text) is not None
 
 
 def _is_data(line: Line) -> bool:
     row = row_of(line)
     return row is not None and row.parent is not None and row.parent.end - row.parent.start > row.end - row.start > 1
+
+
+def _is_in_table_after(line: Line, prose: int) -> bool:
+    """In a cell of several lines, of a table that is too long to be a row of controls."""
+    cell = line.box if line.box.node.tag == "td" else line.box.parent
+    if cell is None or cell.node.tag != "td" or not (row := cell.parent) or not (table := row.parent):
+        return False
+    return table.start > prose and table.end - table.start > max(row.end - row.start, _MIN_TABLE)
 
 
 def _between_headline_and_afterword(weights: Weights, kept: list[int]) -> list[int]:

@@ -8,8 +8,8 @@ from thresher.page.furniture import FILE_NAME, box_role, is_boilerplate, opens_a
 from thresher.page.layout import HEADINGS, Box, Layout, Line
 
 _SENTENCE = re.compile(r"[。，；！？.,!?](?:(?<![.,!?])|[\s\"”\u4e00-\u9fff]|$)")
-_LINK_COST = 25  # bytes of prose that one line of links cancels
-_MAX_BOX_COST = 150  # and that one box of them does, however many it holds
+_LINK_COST = 25.0  # bytes of prose that one line of links cancels
+_MAX_BOX_COST = 150.0  # and that one box of them does, however many it holds
 _FRAGMENT_WEIGHT = 0.4  # of text that is no sentence
 _FURNITURE_WEIGHT = 0.1
 _NAMED_CONTENT_WEIGHT = 2.0
@@ -73,7 +73,7 @@ class Weights:
     def _is_afterword(self, box: Box) -> bool:
         """Whether it opens with a heading such as 网友评论."""
         first = self.lines[box.start]
-        is_titled = 9 < first.size < 24 and not first.linked and box.end - box.start > 2
+        is_titled = 5 < first.size < 24 and not first.linked and box.end - box.start > 2
         return is_titled and box.start > self.headline + 1 > 0 and opens_afterword(first.text)
 
     def _is_furniture(self, box: Box, role: str) -> bool:
@@ -100,18 +100,19 @@ class Weights:
         scores, values, headline, settings = self.scores, self.values, self.headline, self._settings
         nearness = _ABOVE_HEADLINE_WEIGHT
         fade = 1.0 if headline < 0 else _FADE
+        top, header_end = headline + 1, headline + _HEADER if headline >= 0 else 0
         for at, line in enumerate(self.lines):
-            if at == headline + 1:
+            if at == top:
                 nearness = 1.0
             value: float = line.size - line.linked
             if line.linked > value and (value < 40 or is_link_line(line)):
-                is_attached = 0 <= headline < at < headline + _HEADER and FILE_NAME.search(line.text)
+                is_attached = top <= at < header_end and FILE_NAME.search(line.text)
                 value = _LINK_COST if is_attached else -_LINK_COST  # a notice may be nothing but its files
                 if nearness > _MIN_FADE:
                     nearness *= fade
             elif value < 16:
                 value *= _FURNITURE_WEIGHT
-            elif at == headline or at in repeated or (0 <= headline < at < headline + _HEADER and is_byline(line.text)):
+            elif at == headline or at in repeated or (top <= at < header_end and is_byline(line.text)):
                 continue
             else:
                 weight = (settings.get(line.box) or self._setting(line.box))[1]
@@ -132,7 +133,7 @@ class Weights:
         best, best_score = None, 0.0
         for box in boxes:
             score, parent = scores[box], box.parent
-            if score > 0:
+            if score > 0.0:
                 if score > best_score:
                     best, best_score = box, score
                 if parent and parent.end - parent.start > box.end - box.start > 1:

@@ -1,5 +1,6 @@
 """A task's view of the crawl: the URLs that it knows, the sites that it owns, and their queues."""
 
+from collections import deque
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from thresher.topic.yields import SiteYield
 from thresher.web.scheduler import Scheduler
 
 _BETTER_PROMISE = 0.2  # by which a link must beat the known one to the same URL
+_SITES_REFRESHED = 2  # in turn, for each request
 _NOTABLE_CHANGE = 0.2  # of a stored priority; a smaller one is not worth a row
 
 
@@ -39,11 +41,13 @@ class Frontier:
         self.leads: dict[int, Lead] = {}
         self.visited: dict[int, int] = {}  # each one's depth
         self._shortcuts: dict[int, Entry] = {}  # shorter paths to visited URLs
+        self._in_turn: deque[Site] = deque()
         self._max_depth = max_depth
 
     def remember(self, entry: Entry) -> None:
         """Take a site's row from `crawldb`."""
         self.sites[entry.site] = Site(entry, self.steering)
+        self._in_turn.append(self.sites[entry.site])
 
     def resume(self, entry: Entry) -> None:
         """Take a due URL's row from `crawldb`."""
@@ -86,6 +90,10 @@ class Frontier:
         lead.closed = True
         del self.leads[lead.entry.id]
         self.visited[lead.entry.id] = lead.entry.depth
+        # The model moves on, and a site that is not being visited would keep the priority of a gloomier moment.
+        for _ in range(_SITES_REFRESHED):
+            self._in_turn.rotate()
+            self.refresh(self._in_turn[0])
 
     def rule_out(self, lead: Lead, reason: str) -> None:
         lead.closed, lead.stored_priority = True, None

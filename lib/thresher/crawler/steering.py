@@ -20,7 +20,8 @@ PLAINLY_ON_TOPIC = 0.9  # an anchor's topicality
 
 _GIVEN_PRIORITY = ("seed", "redirect", "part", "probe")  # roles whose priority is handed to them, not predicted
 _LEAST_UNFOCUSED = 0.05
-_SIGNPOST_BONUS = 1.6  # log-odds: a signpost that pays brings several articles, and a headline one
+# In log-odds, by whether it leaves its site: a signpost that pays brings several articles, and a new site many.
+_SIGNPOST_BONUS = {False: 1.3, True: 2.2}
 
 _LEAST_IN_TUNNEL = 0.035  # just above the default focus.min_priority
 _SEED_SITE_PRIORITY, _SEED_SITE_FAILURES = 0.05, 15
@@ -148,7 +149,7 @@ class Steering(Cached):
 
     def _predicted(self, lead: Lead, paid: SiteYield) -> float:
         odds = self.model.predictors[lead.kind].odds(lead.measures + paid.evidence(lead.directory), lead.words)
-        return probability(odds + (_SIGNPOST_BONUS if lead.kind == "signpost" else 0.0))
+        return probability(odds + (_SIGNPOST_BONUS[lead.leaves_site] if lead.kind == "signpost" else 0.0))
 
     def _tunnelling(self, lead: Lead, paid: SiteYield) -> float:
         entry, failures = lead.entry, paid.failures(lead.directory, lead.kind)

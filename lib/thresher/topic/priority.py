@@ -41,7 +41,8 @@ _FIRST_WORDS = {"is a feed": -1.0}  # a sitemap brings thousands of links that s
 # A crawl sees mostly the links that it liked, which can make good evidence look worthless. So a weight keeps this
 # share of its first value.
 _LEAST_SHARE = 0.4
-_MEASURE_STEP, _WORD_STEP = 0.015, 0.2
+_MEASURE_STEP, _WORD_STEP = 0.015, 0.15
+_OTHER_SITES_STEP = 0.003  # slow, or a run of poor sites would close the tunnels just when they are needed
 _MOST_WORDS = 20_000
 _HEADLINE_BYTES = 25  # of UTF-8: nine Chinese characters, or four or five English words
 _URL_WORDS = re.compile(r"[a-z]{2,20}")
@@ -112,7 +113,7 @@ class LinkModel:
     def count(self, reward: float, to_other_site: bool) -> None:
         self.lessons += 1
         if to_other_site:
-            self.other_sites += _MEASURE_STEP * (reward - self.other_sites)
+            self.other_sites += _OTHER_SITES_STEP * (reward - self.other_sites)
 
     @classmethod
     def merged(cls, models: Sequence[Self]) -> Self:

@@ -1,0 +1,90 @@
+import pytest
+
+from tests.support.sites import TOPIC
+from thresher.crawler.frontier import Frontier, Territory
+from thresher.crawler.gate import Gate
+from thresher.crawler.restraint import Restraint
+from thresher.crawler.steering import Steering
+from thresher.settings import Focus, Settings
+from thresher.tables.schemas import Entry, Status
+from thresher.topic.keywords import parse_keywords
+from thresher.topic.marks import Marks
+from thresher.topic.priority import LinkModel
+from thresher.topic.relevance import train_judge
+from thresher.topic.terms import Analyzer
+from thresher.web.rules import UrlRules
+from thresher.web.scheduler import Scheduler
+from thresher.web.urls import site_of, url_id
+
+ON_TOPIC, VAGUE = "港口集装箱吞吐量再创新高", "关于做好近期有关工作的通知"
+
+
+@pytest.fixture
+def frontier(tmp_path):
+    (tmp_path / "topic.txt").write_text(TOPIC, encoding="utf-8")
+    analyzer = Analyzer.load(tmp_path / "topic.txt", tmp_path / "none")
+    judge = train_judge("cosine", None, parse_keywords(TOPIC, "topic"), analyzer)
+    marks = Marks({"never.cn": "never"})
+    gate = Gate(UrlRules.load(tmp_path / "none", tmp_path / "none"), marks, None)
+    return Frontier(
+        Territory(0, 1, {"other.cn": 1}), gate, Steering(Focus(), marks, analyzer, judge, LinkModel()), None
+    )
+
+
+def link(address, anchor=VAGUE, **fields):
+    url = f"http://{address}"
+    return Entry(url_id(url), url, site_of(url), parent="http://a.cn/", anchor=anchor, **{"depth": 2} | fields)
+
+
+def test_a_verdict_reorders_the_queue(frontier):
+    for address in ("a.cn/x/1", "a.cn/x/2", "a.cn/y/1"):
+        frontier.add(link(address))
+    site = frontier.sites["a.cn"]
+    frontier.close(first := frontier.refresh(site))
+    frontier.steering.learn(first, site.memory.paid, 0.0, is_article=True)
+    assert [first.entry.url, frontier.refresh(site).entry.url] == ["http://a.cn/x/1", "http://a.cn/y/1"]
+
+
+def test_a_url_found_twice_keeps_the_best_of_both_ways(frontier):
+    frontier.add(first := link("a.cn/1", ON_TOPIC + "了啊", depth=1, misses=3, promise=0.1))
+    assert not frontier.wants(first.id, 4, 3, 0.2)
+    assert frontier.wants(first.id, 4, 3, 0.9)
+    assert frontier.add(link("a.cn/1", "更多", depth=4, misses=0, promise=0.9)) is None
+    (entry,) = frontier.leftovers()
+    assert (entry.anchor, entry.depth, entry.misses, entry.promise) == (first.anchor, 1, 0, 0.9)
+
+
+def test_links_to_other_tasks_sites_and_refused_ones_are_only_reported(frontier):
+    frontier.add(link("other.cn/1", ON_TOPIC))
+    frontier.add(link("never.cn/1", ON_TOPIC))
+    assert frontier.scheduler.best(0) is None
+    assert [(it.status, it.priority > 0.5) for it in frontier.leftovers()] == [("waiting", True), ("filtered", False)]
+
+
+def test_a_poor_revisit_does_not_wait_behind_an_unwanted_link(frontier):
+    frontier.add(unwanted := link("a.cn/1", promise=0.0, misses=6))
+    frontier.sites["a.cn"].memory.paid.add("/", 0.0, True, "headline")
+    frontier.resume(revisit := link("a.cn/2", status=Status.FETCHED, priority=0.0))
+    assert frontier.refresh(frontier.sites["a.cn"]).entry is revisit
+    assert 0 < unwanted.priority < Focus().min_priority
+
+
+def test_an_idle_site_gains_from_what_is_learned_elsewhere(frontier):
+    idle, busy = frontier.add(link("b.cn/1")), frontier.add(link("a.cn/1"))
+    before = idle.entry.priority
+    frontier.steering.learn(busy, frontier.sites["a.cn"].memory.paid, 1.0, is_article=True)
+    frontier.close(busy)
+    assert frontier.scheduler.best(0) == ("b.cn", idle.entry.priority)
+    assert idle.entry.priority > before
+
+
+@pytest.mark.parametrize(
+    ("min_priority", "coming", "free_at", "holds"),
+    [(0.03, 0.9, 1, True), (0.03, 0.4, 1, False), (0.03, 0.9, 30, False), (0, 0.9, 1, False)],
+    ids=["a good link is coming", "none is good", "its host is resting", "everything is wanted"],
+)
+def test_a_poor_link_is_held_back_only_for_a_good_one(min_priority, coming, free_at, holds):
+    scheduler = Scheduler()
+    scheduler.offer("a.cn", coming)
+    scheduler.release("a.cn", free_at)
+    assert Restraint(Settings(focus=Focus(min_priority=min_priority)), scheduler, 0).holds_back(0.1, 0) is holds

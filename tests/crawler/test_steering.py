@@ -1,0 +1,130 @@
+"""Focus, as a real fetch task shows it."""
+
+from itertools import pairwise
+
+import pytest
+
+from tests.support.server import Server
+from tests.support.sites import article
+from thresher.crawler.memory import SiteMemory
+from thresher.crawler.training import load_kit
+from thresher.settings import Focus
+from thresher.tables.schemas import Reason
+from thresher.topic.marks import write_mark
+
+FOCUSED = {"focus.min_priority": Focus().min_priority}
+ON_TOPIC, VAGUE = "港口集装箱吞吐量再创新高", "关于做好近期有关工作的通知"
+
+
+def anchors(links):
+    return "".join(f'<li><a href="{href}">{anchor}</a></li>' for href, anchor in links.items())
+
+
+def menu(links):
+    return f"<html><head><meta charset=utf-8><title>栏目</title></head><body><ul>{anchors(links)}</ul></body></html>"
+
+
+def story(name, links=None, on_topic=True):
+    return article(name, on_topic=on_topic).replace("</body>", f"<ul>{anchors(links or {})}</ul></body>")
+
+
+def section(directory, count, on_topic):
+    return {f"{directory}{n}.html": story(f"{directory}{n}", on_topic=on_topic) for n in range(count)}
+
+
+def behind_menus(routes, steps=4):
+    """A site whose articles all lie beyond a tunnel's length from its home page."""
+    paths = ["/", *(f"/menu{n}/" for n in range(steps))]
+    menus = {path: menu({after: "更多"}) for path, after in pairwise(paths)}
+    return routes | menus | {paths[-1]: menu(dict.fromkeys(routes, VAGUE))}
+
+
+def explanation(done, url):
+    paid = SiteMemory.from_json(done.entries[done.entries[url].site].memory).paid
+    return [name for name, _ in load_kit(done.brief).steering.explain(done.entries[url], paid)]
+
+
+@pytest.mark.parametrize("paying", ["/a/", "/b/"])
+def test_the_directory_that_pays_is_learned_within_a_round(server, task, paying):
+    pages = section("/a/", 30, on_topic=paying == "/a/") | section("/b/", 30, on_topic=paying == "/b/")
+    server.routes = pages | {"/": menu(dict.fromkeys(pages, VAGUE))}
+    done = task(FOCUSED).run(requests=31)
+    assert sum(path.startswith(paying) for path in server.paths) >= 27
+    assert explanation(done, server.url(f"{paying}29.html"))[0] == "directory articles"
+
+
+def test_a_vague_link_is_judged_by_its_neighbours_where_urls_say_nothing(server, task):
+    boxes = {f"/{n}.html": ON_TOPIC if n > 10 and n != 15 else VAGUE for n in range(20)}
+    server.routes = {"/": menu(boxes)}
+    entries = task(FOCUSED).run(requests=1).entries
+    assert entries[server.url("/15.html")].promise > entries[server.url("/5.html")].promise + 0.2
+
+
+@pytest.mark.parametrize("strategy", ["learned", "parent", "breadth"])
+def test_an_off_topic_seed_with_vague_menus_is_explored(server, task, strategy):
+    server.routes = behind_menus(section("/a/", 8, on_topic=False) | section("/b/", 3, on_topic=True), steps=7)
+    assert len(task(FOCUSED | {"focus.strategy": strategy}).run().articles) == 11
+
+
+def test_a_directory_that_keeps_failing_is_blacklisted_and_can_be_restored(server, task):
+    server.routes = behind_menus(section("/a/", 25, on_topic=False))
+    done = task(FOCUSED).run()
+    assert len(done.articles) == 15
+    blocked = next(url for url, entry in done.entries.items() if entry.reason == Reason.BLACKLISTED)
+    assert explanation(done, blocked)[0] == Reason.BLACKLISTED
+    write_mark(done.workspace.sites_file, server.url("/a/"), "restored")
+    done.brief = done.brief.read(done.workspace)
+    assert len(done.run().articles) == 25
+
+
+def test_nothing_is_blacklisted_when_everything_is_wanted(server, task):
+    server.routes = behind_menus(section("/a/", 25, on_topic=False))
+    assert len(task({"focus.min_priority": 0}).run().articles) == 25
+
+
+def test_a_tunnel_runs_through_a_blacklisted_directory_of_the_same_host(server, task):
+    server.routes = behind_menus(section("/a/", 25, on_topic=False))
+    done = task(FOCUSED).run()
+    steps = {f"/a/step{n}.html": story(n, {f"/a/step{n + 1}.html": "相关链接"}, on_topic=False) for n in range(5)}
+    server.routes |= steps | {"/": story("door", {"/a/step0.html": VAGUE})}
+    done.entries[server.url()].signature = None
+    assert {url for url in done.run(revisit=True).articles if "step" in url} == set(map(server.url, list(steps)[:4]))
+
+
+def test_a_tunnel_crosses_hosts_for_three_off_topic_pages_and_ends_later(server, task):
+    with Server(host="127.0.0.2") as stranger:
+        server.routes = {"/": story("door", {stranger.url("/0.html"): "合作单位"})}
+        stranger.routes = {f"/{n}.html": story(n, {f"/{n + 1}.html": "相关链接"}, on_topic=False) for n in range(30)}
+        task(FOCUSED | {"fetch.networks": "127.0.0.2/32"}).run()
+    assert "/3.html" in stranger.paths
+    assert "/10.html" not in stranger.paths
+
+
+@pytest.mark.parametrize(
+    "home",
+    ['<meta http-equiv=refresh content="0;url=/a/">', '<html><frameset><frame src="/a/"></frameset></html>'],
+    ids=["meta refresh", "frameset"],
+)
+def test_a_page_that_only_passes_its_reader_on_is_no_off_topic_step(server, task, home):
+    server.routes = {"/": home}
+    entry = task(FOCUSED).run(requests=1).entries[server.url("/a/")]
+    assert entry.misses == 0
+    assert entry.priority > 0.5
+
+
+def test_a_long_list_is_followed_while_it_holds_a_little_that_is_on_topic(server, task):
+    for page in range(12):
+        pages = section(f"/a/{page}x", 1, on_topic=True)
+        links = {f"/b/{page}x{n}.html": VAGUE for n in range(8)} | dict.fromkeys(pages, ON_TOPIC)
+        server.routes |= pages | {f"/list_{page}.html": menu(links | {f"/list_{page + 1}.html": "下一页"})}
+    assert len(task(FOCUSED, [server.url("/list_0.html")]).run().articles) == 12
+
+
+def test_a_place_marked_always_goes_first(server, task):
+    server.routes = {"/": menu({"/a/1.html": ON_TOPIC, "/b/1.html": VAGUE})}
+    done = task(FOCUSED)
+    write_mark(done.workspace.sites_file, server.url("/b/"), "always")
+    done.brief = done.brief.read(done.workspace)
+    done.run(requests=2)
+    assert server.paths[-1] == "/b/1.html"
+    assert explanation(done, server.url("/b/1.html"))[0] == "marked always"

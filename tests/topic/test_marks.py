@@ -1,0 +1,42 @@
+import pytest
+
+from thresher.errors import ThresherError
+from thresher.topic.marks import Marks, place_of, read_marks, write_mark
+
+
+@pytest.mark.parametrize(
+    ("site", "path", "mark"),
+    [
+        ("example.com", "/", "never"),
+        ("example.com", "/news/1.html", "always"),
+        ("bbs.example.com", "/news/1.html", "never"),
+        ("myexample.com", "/", None),
+    ],
+)
+def test_the_narrowest_place_decides(site, path, mark):
+    marks = Marks({"example.com": "never", "example.com/news/": "always"})
+    assert marks.mark_of(site, f"https://{site}{path}") == mark
+
+
+@pytest.mark.parametrize("written", ["example.com/news/", "HTTPS://WWW.Example.com/news/", "example.com:8080/news/"])
+def test_a_place_has_one_form(written):
+    assert place_of(written) == "example.com/news/"
+
+
+def test_a_file_is_read_as_users_save_it(tmp_path):
+    path = tmp_path / "sites.txt"
+    path.write_bytes("# 站点\r\na.cn，总是\r\n\r\nb.cn\tNEVER\r\n".encode("utf-8-sig"))
+    assert read_marks(path).places == {"a.cn": "always", "b.cn": "never"}
+
+
+def test_a_bad_line_is_named(tmp_path):
+    (path := tmp_path / "sites.txt").write_text("a.cn always\nb.cn sometimes\n")
+    with pytest.raises(ThresherError, match="line 2"):
+        read_marks(path)
+
+
+def test_marks_are_written_replaced_and_taken_away(tmp_path):
+    path = tmp_path / "sites.txt"
+    for place, mark in [("a.cn", "always"), ("b.cn", "never"), ("www.a.cn", "restored"), ("b.cn", None)]:
+        write_mark(path, place, mark)
+    assert read_marks(path).places == {"a.cn": "restored"}

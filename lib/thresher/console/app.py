@@ -2,8 +2,9 @@
 
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
-from fastapi import APIRouter, Depends, FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
@@ -42,6 +43,10 @@ from thresher.search.address import UnreachableError
 from thresher.search.query import NoIndexError
 
 _PAGES = (search, review, records, crawl, keywords, seeds, sites, categories, site_templates, settings, files, session)
+ROUTERS = {
+    "/api": [module.router for module in (api_search, api_articles, api_records, api_crawl)],
+    "": [module.router for module in _PAGES],
+}
 _STATUS: dict[type[Exception], int] = {
     NotFoundError: 404,
     StaleError: 409,
@@ -59,17 +64,22 @@ def create_app(services: Services) -> FastAPI:
     app = FastAPI(title="Thresher", summary=_ABOUT, version=version("thresher"), docs_url=None, redoc_url=None)
     app.state.services = services
     password = HTTPBearer(auto_error=False, description="The console's password, if it has one.")  # `Guard` checks it
-    api = APIRouter(prefix="/api", responses={"4XX": {"model": Failure}, 503: {"model": Failure}})
-    for router in (api_search.router, api_articles.router, api_records.router, api_crawl.router):
-        api.include_router(router, dependencies=[Depends(password)])
-    app.include_router(api)
-    for module in _PAGES:
-        app.include_router(module.router, include_in_schema=False)
+    failures: dict[int | str, dict[str, Any]] = {"4XX": {"model": Failure}, 503: {"model": Failure}}
+    for router in ROUTERS["/api"]:
+        app.include_router(router, prefix="/api", dependencies=[Depends(password)], responses=failures)
+    for router in ROUTERS[""]:
+        app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for failure in (ThresherError, OSError, HTTPException, RequestValidationError):
         app.add_exception_handler(failure, _explain)
+    app.add_exception_handler(Exception, _apologise)
     app.add_middleware(Guard, services.access, lambda: services.workspace.settings.console.anonymous_search)
     return app
+
+
+def _apologise(request: Request, _: Exception) -> Response:
+    """The server still logs the traceback."""
+    return _explain(request, HTTPException(500, "something went wrong: the console's output has the details"))
 
 
 def _explain(request: Request, error: Exception) -> Response:

@@ -7,6 +7,7 @@ from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from thresher.console.desk import MAX_BATCH
+from thresher.console.guard import MAX_BODY
 from thresher.library.reviews import Review
 from thresher.library.schema import Status
 
@@ -18,7 +19,7 @@ RowId = Annotated[int, Field(ge=0, lt=2**31)]
 class Strict(BaseModel):
     """A misspelt field is refused, where ignoring it would lose a correction."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", str_max_length=MAX_BODY)  # a limit also refuses half a surrogate pair
 
 
 class Failure(BaseModel):

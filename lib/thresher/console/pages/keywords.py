@@ -35,7 +35,9 @@ def save_keywords(request: Request, console: Console, form: Form) -> Response:
     file = open_file(console.workspace, "keywords")
     rows = zip(form.getlist("keyword"), form.getlist("weight"), strict=False)
     typed = "".join(f"{keyword}\t{weight.strip() or 1}\n" for keyword, weight in rows if keyword.strip())
-    weights = parse_keywords(typed + form.get("more", ""), "the keywords")
+    if (more := form.get("more", "")).strip():  # read apart, as it may be a sheet with a title and a header
+        typed += format_keywords(parse_keywords(more, "the new keywords"))
+    weights = parse_keywords(typed, "the keywords")
     save_file(console.workspace, "keywords", _rewritten(file.text, weights), form.get("version", ""))
     return done(request, "/keywords", SAVED)
 

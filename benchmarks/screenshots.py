@@ -1,0 +1,58 @@
+"""Make docs/images/*.png: the console on the sample web, in real Chromium."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import urlencode
+
+import click
+import requests
+from playwright.sync_api import Browser, sync_playwright
+
+from benchmarks.console import serving
+from benchmarks.measure import thresher
+from thresher.demo.server import sample_web
+from thresher.search.node import stop_node
+from thresher.workspace import Workspace
+
+_DESK, _PHONE = (1280, 800), (390, 800)
+
+
+@click.command(help=__doc__)
+@click.option("--output", type=Path, default="docs/images", show_default=True)
+def main(output: Path) -> None:
+    with TemporaryDirectory() as scratch, sample_web() as web, sync_playwright() as playwright:
+        seeds, folder = Path(scratch, "seeds.txt"), Path(scratch, web.topic)
+        seeds.write_text("\n".join(web.seeds))
+        # The sample web would otherwise be crawled in one round, which is no chart.
+        settings = (f"fetch.networks={web.networks}", "fetch.delay=0", "fetch.round_pages=15")
+        thresher("init", folder, "--topic", web.topic, "--seeds", seeds, *(f"--set={it}" for it in settings))
+        try:
+            thresher("crawl", folder)
+            with serving(folder) as base:
+                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                _photograph(browser, base, web.query, output)
+        finally:
+            stop_node(Workspace.open(folder))
+
+
+def _photograph(browser: Browser, base: str, query: str, output: Path) -> None:
+    first, second, *_ = (hit["url"] for hit in requests.get(f"{base}/api/search", {"q": query}).json()["hits"])
+    requests.post(f"{base}/api/decisions", json={"urls": [second], "status": "published"}).raise_for_status()
+    pictures = {
+        "search": (f"/?q={query}", "zh-CN", _DESK),
+        "review": ("/review", "en-US", _DESK),
+        "article": ("/article?" + urlencode({"url": first, "queued": 1}), "zh-CN", _DESK),
+        "crawl": ("/crawl", "en-US", _DESK),
+        "phone": (f"/?q={query}", "zh-CN", _PHONE),
+    }
+    for name, (path, locale, (width, height)) in pictures.items():
+        with browser.new_context(locale=locale, viewport={"width": width, "height": height}) as context:
+            page = context.new_page()
+            page.goto(base + path)
+            page.screenshot(path=output / f"{name}.png")
+            click.echo(output / f"{name}.png")
+
+
+if __name__ == "__main__":
+    main()

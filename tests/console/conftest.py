@@ -1,0 +1,73 @@
+"""One real search node for the whole folder, and a console with tables and a library of its own for each test."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.console.client import PAGES, index_articles, serving
+from tests.library.stored import store_pages
+from tests.support.workspaces import make_workspace
+from thresher.search.connection import connect
+from thresher.search.node import stop_node
+
+SEEDS = ["http://port.example/"]
+
+
+@pytest.fixture(scope="package")
+def search_url(tmp_path_factory):
+    owner = make_workspace(tmp_path_factory.mktemp("node"), SEEDS)
+    with connect(owner) as connection:
+        yield connection.address.url
+    stop_node(owner)
+
+
+@pytest.fixture(scope="package")
+def indexed(search_url, tmp_path_factory):
+    """Its index is shared by the tests, which only read it."""
+    workspace = make_workspace(tmp_path_factory.mktemp("indexed"), SEEDS, {"search.url": search_url})
+    store_pages(workspace.tables_path, PAGES)
+    index_articles(workspace)
+    return workspace
+
+
+@pytest.fixture
+def workspace(indexed, tmp_path):
+    return indexed.open(shutil.copytree(indexed.root, tmp_path / "workspace"))
+
+
+@pytest.fixture
+def console(workspace):
+    with serving(workspace) as client:
+        yield client
+
+
+@pytest.fixture
+def empty_console(search_url, tmp_path):
+    with serving(make_workspace(tmp_path, SEEDS, {"search.url": search_url, "search.index": "none"})) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or shutil.which("chromium-browser"))
+
+
+@pytest.fixture
+def tab(chromium):
+    """The test fails if a page logs an error, opens a dialog, or asks another host for anything."""
+    faults = []
+    with chromium.new_context(locale="en-US", viewport={"width": 1280, "height": 860}) as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on(
+            "console", lambda said: said.type == "error" and "status of 4" not in said.text and faults.append(said.text)
+        )
+        page.on("dialog", lambda dialog: (faults.append(dialog.type), dialog.accept()))
+        context.route(
+            lambda url: not url.startswith("http://127."),
+            lambda route: (faults.append(route.request.url), route.abort()),
+        )
+        yield page
+    assert faults == []

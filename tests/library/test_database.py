@@ -1,0 +1,66 @@
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+
+from thresher.errors import ThresherError
+from thresher.library.database import VERSION_TABLE, Database
+from thresher.library.schema import METADATA
+
+
+def test_the_migrations_build_the_declared_schema(database):
+    with database.reading() as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
+        assert compare_metadata(context, METADATA) == []
+
+
+def test_it_shares_a_database_with_a_platforms_own_tables(library_url):
+    with Database(library_url) as database:
+        with database.writing() as connection:
+            connection.execute(text("CREATE TABLE articles (title TEXT)"))
+            connection.execute(text("CREATE TABLE alembic_version (version_num TEXT)"))
+            connection.execute(text("INSERT INTO alembic_version VALUES ('theirs')"))
+        assert not database.exists()
+        database.upgrade()
+        database.upgrade()
+        with database.reading() as connection:
+            assert connection.scalar(text("SELECT version_num FROM alembic_version")) == "theirs"
+            assert connection.scalar(text("SELECT count(*) FROM thresher_published_articles")) == 0
+
+
+def test_a_newer_format_is_refused(database):
+    with database.writing() as connection:
+        connection.execute(text(f"UPDATE {VERSION_TABLE} SET version_num = '99'"))
+    with pytest.raises(ThresherError, match="has format 99"):
+        database.upgrade()
+
+
+def test_a_failure_names_the_database_and_not_its_password(postgresql):
+    url = postgresql.replace("editor@", "editor:hush-hush@") + "/missing?password=hush-hush"
+    with Database(url) as database, pytest.raises(ThresherError, match='"missing" does not exist') as caught:
+        database.upgrade()
+    assert "hush" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [("library.db", "not a SQLAlchemy URL"), ("oracel://x/y", "not a SQLAlchemy URL"), ("mysql://x/y", "MySQLdb")],
+)
+def test_a_bad_url_is_one_line(url, cause):
+    with pytest.raises(ThresherError, match=cause):
+        Database(url)
+
+
+def test_a_file_that_is_no_database_is_left_alone(tmp_path):
+    (path := tmp_path / "library.sqlite").write_text("notes " * 100)
+    with Database(f"sqlite:///{path}") as database, pytest.raises(ThresherError, match="not a database"):
+        database.upgrade()
+    assert path.read_text() == "notes " * 100
+
+
+def test_every_column_is_documented():
+    page = (Path(__file__).parents[2] / "docs/library.md").read_text(encoding="utf-8")
+    names = [name for table in METADATA.tables.values() for name in (table.name, *table.columns.keys())]
+    assert [name for name in names if f"`{name}`" not in page] == []

@@ -109,7 +109,7 @@ class Steering(Cached):
             parts = self.model.predictors[lead.kind].explain(lead.measures + paid.evidence(lead.directory), lead.words)
         if reason:
             rule = reason
-        elif lead.mark == "always" or (lead.mark == "restored" and priority == self.focus.min_priority):
+        elif lead.mark in ("always", "never") or (lead.mark == "restored" and priority == self.focus.min_priority):
             rule = f"marked {lead.mark}"
         elif priority == self._tunnelling(lead, paid):
             rule = f"tunnelling after {entry.misses} off-topic pages"
@@ -136,6 +136,8 @@ class Steering(Cached):
         entry, focus = lead.entry, self.focus
         if lead.mark == "always":
             return 1.0, None
+        if lead.mark == "never":  # by its directory's name; the gate has stopped those marked by their URL
+            return 0.0, None
         if focus.strategy == "breadth":
             return _LEAST_UNFOCUSED + (1 - _LEAST_UNFOCUSED) / (2 + entry.depth), None
         may_be_blocked = entry.misses > TUNNEL_LENGTH and lead.topicality < PLAINLY_ON_TOPIC and not lead.mark

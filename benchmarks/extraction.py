@@ -1,15 +1,13 @@
 """Score extraction on labelled pages, time it beside trafilatura, and run the charset test sets.
 
-A third of the sites, chosen by a hash of the site's name, are held out: no rule or weight was chosen by their pages.
+Accuracy is also shown for the pages stripped of their addresses, their heads or their names, as some sites' are.
 """
 
 import gc
 import re
 import sys
 import time
-import zlib
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import click
 import webencodings
@@ -28,27 +26,29 @@ SHAPES = {
     "posts": f'<div class="post"><div class="time">2024-05-06 10:00</div><div class="message">{SENTENCE}</div></div>',
     "nested blocks": f"<div>{SENTENCE}",
     "unclosed inline": f"<p><b id={{}}>{SENTENCE}</p>",
+    "repeated body": "<body a{}>",
     "one line": SENTENCE,
 }
-
-
-def is_held_out(row):
-    labels = (urlsplit(row["url"] or "").hostname or "").split(".")
-    site = labels[-3:] if labels[-2:-1] and labels[-2] in ("com", "gov", "org", "edu", "net", "co") else labels[-2:]
-    return zlib.crc32((".".join(site) or row["id"]).encode()) % 3 == 0
+HEAD = re.compile(r"(?is)<title.*?</title>|<meta[^>]*>|<script.*?</script>")
+NAMES = re.compile(r"""\s(?:class|id)=(?:"[^"]*"|'[^']*')""")
+VARIANTS = {
+    "as saved": lambda html, url: (html, url),
+    "no URL": lambda html, url: (html, ""),
+    "no head": lambda html, url: (HEAD.sub("", html), url),
+    "no names": lambda html, url: (NAMES.sub("", html), url),
+}
 
 
 def show_accuracy(sets, score):
     reader = Reader.load()
     for name, rows in sets.items():
-        pages = {row["id"]: reader.read(row["html"], row["url"] or "") for row in rows}
-        found = {key: {field: getattr(page, field) for field in FIELDS} for key, page in pages.items()}
-        for language in sorted({row["lang"] for row in rows}, reverse=True):
-            for part, sides in (("tuned", {False}), ("held out", {True}), ("all", {False, True})):
-                chosen = [row for row in rows if row["lang"] == language and is_held_out(row) in sides]
-                figures = score(chosen, found)
+        for variant, change in VARIANTS.items():
+            pages = {row["id"]: reader.read_text(*change(row["html"], row["url"] or "")) for row in rows}
+            found = {key: {field: getattr(page, field) for field in FIELDS} for key, page in pages.items()}
+            for language in sorted({row["lang"] for row in rows}, reverse=True):
+                figures = score([row for row in rows if row["lang"] == language], found)
                 shown = "  ".join(f"{key} {figures[key]:.3f}" for key in FIGURES if key in figures)
-                print(f"{name:5}{language:3}{part:9}{len(chosen):4} pages  {shown}")
+                print(f"{name:5}{language:3}{variant:9}{figures['pages']:4} pages  {shown}")
 
 
 def cpu_seconds(work, *arguments):

@@ -79,3 +79,7 @@ def test_nesting_is_bounded_and_loses_no_text(opening):
     html = opening * 16_000 + PARAGRAPHS[0]
     assert depth(html) < 5 * MAX_DEPTH
     assert extract(html).text == PARAGRAPHS[0]
+
+
+def test_an_endless_declared_name_is_no_author():
+    assert extract(article(byline="", head=f"<meta name=author content={'林' * 300_000}>")).author is None

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.page.sample_pages import PARAGRAPHS, TEXT, TITLE, headlines, paragraphs, site_page
+from tests.page.sample_pages import BYLINE, PARAGRAPHS, TEXT, TITLE, article, headlines, paragraphs, site_page
 from thresher.page.reader import extract
 
 URL = "http://www.example.com/a/1024.html"
@@ -249,3 +249,80 @@ def test_threads(name):
     page = extract(THREADS[name], URL)
     assert (page.kind, page.title, page.author, page.date) == ("article", TITLE, "林海", DATE)
     assert page.text.split("\n") == [TITLE, *PARAGRAPHS, *REPLIES]
+
+
+@pytest.mark.parametrize(
+    ("byline", "author", "source"),
+    [
+        (f"第一财经 {DATE} 09:30:11 作者：林海 责编：周舟", "林海", "第一财经"),
+        (f"环球时报 林海 {DATE} 09:30", "林海", "环球时报"),
+        (f"{DATE} 记者 | 林海 编辑 | 周舟", "林海", None),
+        (f"{DATE} 文/图 林海", "林海", None),
+        (f"{DATE} 作者：林海 单位：东港大学", "林海", None),
+        (f"{DATE} 作者：东港大学航运学院副教授林海", "林海", None),
+        (f"{DATE}来源：港口日报分享到", None, "港口日报"),
+        (f"更新：2024-06-01 创建：{DATE} 作者：本站编辑", None, None),
+        ("发布时间：20240506", None, None),
+        (f"{DATE} 09:30 张家港", None, None),
+        (f"{DATE} 09:30 行业新闻", None, None),
+        (f"{DATE} 图片来源：视觉图库", None, None),
+        (f"<div>{DATE}</div><div>作者：</div>", None, None),
+    ],
+)
+def test_bylines_in_other_words(byline, author, source):
+    page = extract(article(byline=byline), URL)
+    assert (page.author, page.source, page.date, page.text) == (author, source, DATE, TEXT)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "author"),
+    [
+        ("本报讯 记者林海 通讯员江帆报道 ", "", "林海 江帆"),
+        ("港航经济报道记者林海 东港报道</p><p>", "", "林海"),
+        ("", "（港航局 林海）", "林海"),
+        ("", "（新华网）", None),
+        ("", "（见附件）", None),
+        ("", "</p><p>记者：今年有什么打算？", None),
+    ],
+)
+def test_names_in_the_text(before, after, author):
+    assert extract(article(f"<p>{before}{PARAGRAPHS[0]}</p><p>{PARAGRAPHS[1]}{after}</p>", DATE)).author == author
+
+
+@pytest.mark.parametrize(
+    ("headline", "declared"),
+    [
+        (f"<h1>{TITLE[:7]}<br>{TITLE[7:]}</h1>", TITLE),
+        (f"<div>{TITLE[:7]}<br>{TITLE[7:]}</div>", "通知公告"),
+        (f"<h1><span>原创</span>{TITLE}</h1>", TITLE),
+        (f"<h1>{TITLE}<span>{BYLINE}</span></h1>", TITLE),
+        (f"<div>主题：{TITLE}</div>", ""),
+    ],
+)
+def test_a_headline_that_is_broken_or_decorated(headline, declared):
+    page = extract(site_page(f"{headline}<div>{BYLINE}</div><div>{BODY}</div>", declared))
+    assert (page.title, page.text) == (TITLE, TEXT)
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        "".join(f"<dl><dt>网友{n} 2024-05-07 10:0{n}<dd>{REPLIES[n % 2] * 2}</dl>" for n in range(8)),
+        "".join(f"<div><h3><a href=/{n}>第{n}批绿色港口名单公布</a></h3>{REPLIES[0] * 2}</div>" for n in range(8)),
+        f"<h1>{TITLE}</h1><div>{BYLINE}</div><div>{BODY}</div>",
+        "您访问的链接即将离开本门户网站，是否继续？",
+    ],
+    ids=["comments", "teasers", "a copy for phones", "a dialog"],
+)
+def test_what_follows_an_article_without_a_name(after):
+    assert extract(article(after=f"<div>{after}</div>"), URL).text == TEXT
+
+
+@pytest.mark.parametrize("opening", [["各有关单位："], ["时间：2024年6月1日", "地点：东港会议中心"]])
+def test_a_notice_keeps_its_opening(opening):
+    assert extract(article(paragraphs(opening) + BODY)).text.split("\n") == opening + PARAGRAPHS
+
+
+def test_a_long_table_keeps_its_cells_of_several_lines():
+    rows = [[f"第{n}泊位", "集装箱<br>散货"] for n in range(8)]
+    assert extract(article(BODY + cells(*rows))).text.count("散货") == 8

@@ -1,10 +1,11 @@
 """The main text: the box in which prose most outweighs links, with the boxes of its kind, less their furniture."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
 from thresher.page.kin import Kin, without_post_furniture
 from thresher.page.layout import Box, Layout, Line
+from thresher.page.sequels import find_sequel
 from thresher.page.trim import row_of, trimmed
 from thresher.page.weights import Weights
 
@@ -18,9 +19,12 @@ class Body:
     boxes: list[Box]
 
 
-def find_body(layout: Layout, headline: int | None, repeated: Container[int] = (), is_forum: bool = False) -> Body:
+def find_body(layout: Layout, headline: int | None, repeated: Set[int] = frozenset(), is_forum: bool = False) -> Body:
     """`repeated` holds the lines that the host shows on most of its pages."""
     weights = Weights(layout, headline, repeated, is_forum)
+    if weights.best and not is_forum and (sequel := find_sequel(weights, weights.best)):
+        repeated = {*repeated, *sequel}
+        weights = Weights(layout, headline, repeated, is_forum)
     if weights.best is None:
         return Body([], "", [])
     boxes, is_thread = Kin(layout, weights, weights.best).boxes(is_forum)

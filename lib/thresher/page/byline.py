@@ -12,17 +12,19 @@ _LABEL = (
     r"(?:文章|信息|稿件|新闻|资料|資料|内容|本文|文字)?(?:来\s?源|來源|出处)|稿源|来自|(?:本文|原文|文章)?作\s?者"
     r"|责任编辑|責任編輯|责编|编辑|編輯|审核人?|审稿人?|[初复终]审|校对|录入|(?:发布|供稿|发文)(?:人|者|机构|单位|部门)?"
     r"|(?:发布|發[布佈]|发表|更新|发稿|添加|录入|成文|发文|提交|创建|上传|加入|发帖)?(?:时间|時間|日期)"
-    r"|(?:浏览|点击|阅读|访问|查看)(?:次数|量|数|率)?|字号|字体|分享|人气|热度|评论|记者|通讯员|撰稿人?|摄影|图片|栏目|分类|标签"
+    r"|(?:浏览|点击|阅读|访问|查看)(?:次数|量|数|率)?|字号|字体|分享|人气|热度|评论|记者|通讯员|撰稿人?|摄影|图片"
+    r"|栏目|分类|标签|作者单位|信息员|报道员"
 )
 _VALUE_END = re.compile(
-    rf"(?:{_LABEL})\s*[:：]|\s(?!记者|通讯员)(?:{_LABEL}|图\s?[/|：])|(?:19|20)\d\d[-/.年]|\d\d?[-:]\d\d"
-    r"|[|｜丨【\[\]】<>。；;]|打印|我要|发表于"
+    rf"(?:{_LABEL})\s*[:：]|\s(?!记者|通讯员)(?:{_LABEL}|图\s?[/|：]|\w\w编辑\s)"
+    r"|(?:19|20)\d\d[-/.年]|\d\d?[-:]\d\d|[|｜丨【\[\]】<>。；;]|\s单位|打印|我要|发表于|分享到"
 )
 _LABEL_END = re.compile(rf"(?:{_LABEL})\s*\Z")
 _BYLINE_MARK = re.compile(r"[:：]|于(?<=发[表布]于)")
 _WESTERN_BYLINE = re.compile(r"(?:By|Posted|Published|Updated)\b|.*\d:\d\d(?!.*\.$)")
 _TITLES = re.compile(
-    r"\S*(?:记者|記者|通讯员|评论员|实习生|撰稿人)|[/／]\S*報導$|\S*(?:报道|报导|摄影?|整理|供稿)$|文\s*/\s*图|图\s*/\s*文"
+    r"\S*(?:记者|記者|通讯员|评论员|实习生|撰稿人)|^图\s|^\S+[局处科室部司]\s(?=\w{2,3}$)|[/／]\S*報導$"
+    r"|\S*(?:报道|报导|摄影?|整理|供稿)$|文\s*/\s*图|图\s*/\s*文"
     r"|[文图]\s*/|/\s*[文图]|^.{4,}(?:研究员|教授|[部院所会]长|主任|分析师|工程师|博士)(?=\s?\w{2,3}$)"
 )
 _AFTER_NAMES = re.compile("[(（：《]|出自")
@@ -30,8 +32,8 @@ _AFTER_OUTLET = re.compile(r"(?<=[^\x00-\x7f])\s|，")
 _WESTERN_AFFIX = re.compile(r"^(?:.*\bposts )?[Bb]y\s+|\s+(?:and|&)$")
 _NO_OUTLET = re.compile(r"未知|不详|暂无|转载|原创|来自|null|\w+=.*|[\W\d]*")
 _NOBODY = re.compile(
-    r"佚名|未知|不详|匿名|暂无|无|本站|原创|转载|管理员|系统管理员|完|图|资料图|略|admin(?:istrator)?|null|none|unknown"
-    r"|https?:.*|\w+=.*|[\W\d_]*",
+    r"佚名|未知|不详|匿名|暂无|无|(?:本站|本网)(?:编辑|原创)?|小?编辑?|原创|转载|(?:系统|网站|超级)?管理员|完|图|略"
+    r"|admin(?:istrator)?|null|none|unknown|https?:.*|\w+=.*|.*[？！]|[\W\d_]*",
     re.I,
 )
 
@@ -42,20 +44,23 @@ _SURNAMES = (
 )
 # What is surely a person's name, even with no label, and any others that follow it.
 PERSONS = (
-    rf"[{_SURNAMES}] ?[\u4e00-\u9fff]{{1,2}}(?<![州山市县省报刊网末期村镇区业场一])"
+    rf"[{_SURNAMES}] ?[\u4e00-\u9fff]{{1,2}}(?<![州山市县省港报刊网末期村镇区业场列盟油料一])(?<!黄金)"
     r"(?:[\s、，,]+[\u4e00-\u9fff]{2,3}){0,5}"
 )
 OUTLET = (
     r"\d{0,3}[\u4e00-\u9fff]{1,12}(?:[日晚时商早晨快周市年券济闻京业通工][报報](?<!通报)"
-    r"|(?<![官联电上外])[网網]|通讯社|[华新]社|杂志|周刊|网络版|电视台|在线)"
+    r"|(?<![官联电上外])[网網]|通讯社|[华新]社|杂志|周刊|网络版|电视台|在线|财经(?<![内际业]财经)"
+    r"|新闻(?<=(?:界面|澎湃|红星|封面|上游|极目|央视|九派|上观|腾讯|网易|新浪|搜狐)新闻))"
 )
 
 
-@lru_cache(maxsize=256)  # several steps ask about the same few lines
 def is_byline(text: str) -> bool:
     """A line of labels and values, or little more than a date."""
-    if len(text) > MAX_BYLINE or text.endswith("。"):
-        return False
+    return len(text) <= MAX_BYLINE and not text.endswith("。") and _reads_as_byline(text)
+
+
+@lru_cache(maxsize=256)  # several steps ask about the same few lines
+def _reads_as_byline(text: str) -> bool:
     is_labelled = _WESTERN_BYLINE.match(text) is not None if text.isascii() else _has_label_or_time(text)
     return is_labelled or (len(text) < 24 and find_date(text) is not None)
 
@@ -72,13 +77,12 @@ def _has_label_or_time(text: str) -> bool:
 
 def _value(text: str) -> str:
     """Up to the next label, and without its own brackets or the one that closes the byline."""
-    value = _VALUE_END.split(text.lstrip(" :：[【"), maxsplit=1)[0]
+    value = _VALUE_END.split(text[:MAX_BYLINE].lstrip(" :：[【"), maxsplit=1)[0]
     if value.count("）") + value.count(")") > value.count("（") + value.count("("):
         value = value.replace("）", ")").partition(")")[0]
     return value.strip(" :：,，、/(（-")
 
 
-@lru_cache(maxsize=1024)
 def outlet(text: str) -> str | None:
     """The outlet's name in what follows a label such as 来源."""
     name = _value(text)
@@ -88,7 +92,6 @@ def outlet(text: str) -> str | None:
     return name if 1 < len(name) <= 50 and not _NO_OUTLET.fullmatch(name) else None
 
 
-@lru_cache(maxsize=1024)
 def people(text: str) -> str | None:
     """The names in what follows a label such as 作者, without their job titles."""
     names = _value(text)

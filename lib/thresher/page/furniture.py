@@ -39,6 +39,7 @@ _LEGAL = re.compile(
     r"版[权權](?:所有|声明|均?[归属]原?作者)|免[责責][声聲]明|特别声明|法律声明|ICP[备证備]|公网安备|网站标识码|违法和不良信息"
     r"|未经.{0,20}(?:授权|许可|允许|同意).{0,12}(?:转载|复制|镜像)|不得转载|禁止转载|谢绝转载|严禁转载|转载请(?:注明|联系)"
     r"|不代表.{0,12}(?:观点|立场)|纯属作者个人|如(?:有|涉及?).{0,8}(?:侵权|版权)|凡本[网站]|本[网站](?:不承担|转载|不对|对此)"
+    r"|建议使用.{0,30}(?:浏览器|分辨率)"
     r"|All [Rr]ights [Rr]eserved|ALL RIGHTS RESERVED|Copyright ?(?:©|\(c\)|\d{4})|© ?\d{4}"
 )
 _CONTROL = re.compile(
@@ -51,8 +52,8 @@ _STOCK_OPENING = re.compile(
     r"|分享(?:到|至|本文|让)|打印本页|关闭(?:窗口|本页)|返回(?:顶部|首页|列表)|字[号体](?:大小)?\s*[:：【\[]"
     r"|扫一扫|扫描二维码|长按.{0,6}二维码|点击(?:进入|查看|上方|下方|蓝字)|声明\s*[:：】]|您的浏览器"
     r"|(?:本文|原文|文章)(?:链接|地址|网址)\s*[:：]|更多(?:精彩|相关)?(?:内容|资讯|信息|新闻).{0,8}(?:关注|访问|点击|登录|下载)"
-    r"|点(?:个|击|亮).{0,3}在看|请自觉遵守互联网|您需要登录|您是本文第|网友评论仅供|欢迎(?:扫码)?关注.{0,16}(?:公众号|微信)"
-    r"|-*分隔线|[顶踩]一下$|Trackback:|You must be logged in"
+    r"|点(?:个|击|亮).{0,3}在看|请自觉遵守互联网|您需要登录|您是本文第|您访问的链接即将|网友评论仅供|欢迎(?:扫码)?关注.{0,16}(?:公众号|微信)"
+    r"|-*分隔线|[顶踩]一下$|继续访问|Trackback:|You must be logged in"
     r"|Advertisement|ADVERTISEMENT|Share (?:[Tt]his|on)|Sign up for|Subscribe to|Follow (?:us|@)|Click here"
     r"|(?i:read (?:more|also|next)|related(?: \w+)?|see also)\s*:|Your browser|Loading\W*$)"
 )
@@ -76,19 +77,19 @@ def box_role(box: Box) -> str:
         return ""
     if "hidden" in given or ("style" in given and is_hidden(given["style"])):
         return "furniture"
-    names = given.get("class")
-    return (names and _role_of_names(names)) or _role_of_name(given.get("id") or given.get("itemprop") or "")
+    names, identity = given.get("class"), given.get("id") or given.get("itemprop")
+    return (names and _role_of_names(names[:300])) or (identity and _role_of_name(identity[:100])) or ""
 
 
 # Pages differ in their combinations of names much more than in their names, and in those more than in their words.
 @lru_cache(maxsize=4096)
 def _role_of_names(names: str) -> str:
-    return _firmest(map(_role_of_name, names[:300].split()))
+    return _firmest(map(_role_of_name, names.split()))
 
 
 @lru_cache(maxsize=8192)
 def _role_of_name(name: str) -> str:
-    if _INCIDENTAL.match(name := name[:100]):
+    if _INCIDENTAL.match(name):
         return ""
     return _firmest(map(_role_of_word, _WORD.findall(name))) or ("content" if _CONTENT.search(name.lower()) else "")
 

@@ -8,6 +8,7 @@ from thresher.page.byline import is_byline
 from thresher.page.dates import find_date
 from thresher.page.furniture import box_role, is_boilerplate, is_control
 from thresher.page.head import Head
+from thresher.page.kin import look_of
 from thresher.page.layout import HEADINGS, Layout, Line, squeeze
 from thresher.page.links import HOME
 
@@ -15,7 +16,7 @@ MAX_TITLE = 300
 _MIN_SCORE = 0.5
 _SECTION_NAME = 6  # characters, as in 通知公告
 _MAX_LINES = 600  # that are searched for a byline
-_MAX_UNMARKED = 200  # bytes of a line that no declared title bears out
+_MIN_HEADLINE, _MAX_HEADLINE = 12, 200  # bytes of a line that no declared title bears out
 _MAX_HEADER = 6  # lines from a headline to the text
 _NEWS_BYLINE = re.compile("来源|发布时间|发布日期|浏览|点击|阅读")
 # A hyphen between Latin letters or digits joins a word; elsewhere it parts the title from the site's name.
@@ -27,7 +28,9 @@ _SITE = (
 )  # fmt: skip
 _TRAIL = re.compile(r"[>＞»›→]| \| |位置\s*[:：]")
 _TITLE_NAME = re.compile(r"tit(?:le)?(?![a-z])|head(?:ing|line)|subject|biaoti", re.I)
-_SUBJECT_LABEL = re.compile(r"(?:[主标標][题題]|Subject)\s*[:：]\s*")
+_SUBJECT_LABEL = re.compile(r"^(?:[主标標][题題]|Subject)\s*[:：]\s*(?=.)")
+_BADGE = re.compile(r"(?:\W*(?:原创?|转载?|置?顶|推?荐|精华?|独家|热|已解决|复制链接)\W*){1,3}")
+_SECTION_NUMBER = re.compile(r"[一1][、.．]|第一[章条节]")
 
 
 class Headline(NamedTuple):
@@ -51,7 +54,11 @@ def find_headline(layout: Layout, head: Head) -> Headline:
     if at is None:
         unlinked = [at for at in first_level if not lines[at].linked and 8 < lines[at].size < MAX_TITLE]
         at = max(unlinked, key=lambda at: lines[at].size, default=None)
-    return Headline(own or None, None) if at is None else _shown(lines, at)
+    if at is None:
+        return Headline(own or None, None)
+    if own and (lines[at].text == own or _is_decorated(lines[at].text, own)):
+        return Headline(own, at)
+    return _shown(lines, at, " ".join(declared))
 
 
 def headline_over_text(lines: list[Line], found: Headline, body: list[int]) -> Headline:
@@ -63,20 +70,39 @@ def headline_over_text(lines: list[Line], found: Headline, body: list[int]) -> H
             return found
     for at in range(start if len(body) > 1 else start - 1, max(start - _MAX_HEADER, -1), -1):
         line = lines[at]
-        if not _may_be_headline(line):
+        if not _may_be_headline(line) or _SECTION_NUMBER.match(line.text) or _is_teaser(lines, at):
             continue
         is_over_date = at + 1 < len(lines) and is_byline(lines[at + 1].text) and find_date(lines[at + 1].text)
         is_under_trail = at > 0 and lines[at - 1].linked and _TRAIL.search(lines[at - 1].text) and not line.linked
         is_marked = is_over_date or is_under_trail or (at < start and _is_named_title(line))
         if _is_like(line.text, found.title or "") or (is_marked and (is_generic or is_over_date or is_under_trail)):
-            return _shown(lines, at)
+            return _shown(lines, at, found.title or "")
     return found
 
 
-def _shown(lines: list[Line], at: int) -> Headline:
-    text = lines[at].text[:MAX_TITLE]
-    label = _SUBJECT_LABEL.match(text)
-    return Headline(text[label.end() :] or text if label else text, at)
+def _shown(lines: list[Line], at: int, declared: str) -> Headline:
+    """The title on this line, or on all the lines of an element that breaks it."""
+    box, text = lines[at].box, lines[at].text
+    pieces = lines[box.start : box.end] if box.end - box.start <= 3 else []
+    if len(pieces) > 1 and all(piece.box is box and _may_be_headline(piece) for piece in pieces):
+        spaced = " ".join(piece.text for piece in pieces)
+        text, at = spaced if spaced.isascii() or spaced in declared else "".join(p.text for p in pieces), box.end - 1
+    return Headline(_SUBJECT_LABEL.sub("", text[:MAX_TITLE]), at)
+
+
+def _is_decorated(text: str, title: str) -> bool:
+    """The title, with a badge or a byline on its line."""
+    before, is_there, after = text.partition(title)
+    rest = (before + after).strip()
+    return bool(is_there) and len(title) > _SECTION_NAME and (bool(_BADGE.fullmatch(rest)) or is_byline(rest))
+
+
+def _is_teaser(lines: list[Line], at: int) -> bool:
+    """One of several linked headlines."""
+    look = look_of(lines[at].box)
+    return bool(lines[at].linked) and any(
+        line.linked == line.size > _MIN_HEADLINE and look_of(line.box) == look for line in lines[at + 1 : at + 8]
+    )
 
 
 def _borne_out(lines: list[Line], first_level: list[int], declared: list[str], own: str, first: str) -> int | None:
@@ -117,7 +143,12 @@ def _over_bylines(lines: list[Line]) -> Iterator[int]:
 
 def _may_be_headline(line: Line) -> bool:
     text = line.text
-    if not 12 < line.size < _MAX_UNMARKED or text[-1] in "。：:，；." or _TRAIL.search(text) or "://" in text:
+    if (
+        not _MIN_HEADLINE < line.size < _MAX_HEADLINE
+        or text[-1] in "。：:，；."
+        or _TRAIL.search(text)
+        or "://" in text
+    ):
         return False
     is_furniture = is_byline(text) or is_control(text) or is_boilerplate(text) or box_role(line.box) == "furniture"
     return not is_furniture and not _leads_home(line)

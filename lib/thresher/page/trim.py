@@ -43,7 +43,7 @@ def trimmed(weights: Weights, kept: list[int]) -> list[int]:
     def belongs(at: int) -> bool:
         """Before the first prose and after the last, only what is set among the prose, or is a table's."""
         line = lines[at]
-        if _is_credit(line, opens=at < kept[first]):
+        if _is_credit(line, opens=at < kept[first]) and not _is_appointment(lines, at):
             return False
         if holder_of(line) in holders or _is_data(line) or is_sentence(line) or line.box.node.tag in HEADINGS:
             return True
@@ -68,6 +68,11 @@ def _is_credit(line: Line, opens: bool) -> bool:
     return is_byline(line.text) and not _is_data(line) if opens else _TAGS.match(line.text) is not None
 
 
+def _is_appointment(lines: list[Line], at: int) -> bool:
+    """A notice's 时间, over its 地点."""
+    return any(line.text.startswith("地点") for line in lines[at + 1 : at + 2])
+
+
 def _is_data(line: Line) -> bool:
     row = row_of(line)
     return row is not None and row.parent is not None and row.parent.end - row.parent.start > row.end - row.start > 1
@@ -84,16 +89,24 @@ def _is_in_table_after(line: Line, prose: int) -> bool:
 def _between_headline_and_afterword(weights: Weights, kept: list[int]) -> list[int]:
     lines = weights.lines
     total = sum(max(weights.values[at], 0) for at in kept)
+    title = lines[weights.headline].text if weights.headline >= 0 else None
     start, seen = 0, 0.0
     for index, at in enumerate(kept):
-        if at == weights.headline and seen < 0.3 * total:
-            start = index + 1
+        if at == weights.headline:
+            if seen < 0.3 * total or (seen < total and _is_over_byline(lines, at)):
+                start = index + 1
+        elif lines[at].text == title and seen > 0.3 * total and _is_over_byline(lines, at):
+            return kept[start:index]  # the page has a second copy, for phones or for printing
         elif lines[at].size < 40 and seen > 0.5 * total and opens_afterword(lines[at].text):
             is_inset = seen < 0.8 * total and is_link_line(lines[min(at + 1, kept[-1])])
             if not is_inset:
                 return kept[start:index]
         seen += max(weights.values[at], 0)
     return [at for at in kept[start:] if at != weights.headline]
+
+
+def _is_over_byline(lines: list[Line], at: int) -> bool:
+    return at + 1 < len(lines) and is_byline(lines[at + 1].text)
 
 
 def _without_links(weights: Weights, kept: list[int]) -> list[int]:

@@ -9,6 +9,7 @@ from thresher.page.credits.places import AUTHOR_METAS, Places, after, captured
 # These start with plain characters and look behind afterwards, which lets a search skip quickly over other text.
 _LABEL = re.compile(
     r"作\s?者\s*[:：|｜丨/]|作者(?<![^\s(（]作者)\s|撰(?:稿人?|文|写)\s*[:：|｜丨/]|执笔人?\s*[:：]|[供投]稿人\s*[:：]"
+    r"|(?:信息|报道)员\s*[:：]"
     r"|文(?<![^\s(（【图/]文)字?\s*[:：|｜丨/／](?!\s*图\W*$)"
 )
 _POSTER_LABEL = re.compile(r"发[帖贴布表][人者]\s*[:：]|楼主\s*[:：]|博主\s*[:：]|提问者\s*[:：]|发信人\s*[:：]")
@@ -17,14 +18,15 @@ _NAMES = rf"{_NAME}(?:[\s、，,]+{_NAME}){{0,5}}"
 _REPORTER = re.compile(
     rf"[(（【\[][^()（）]{{0,16}}?(?:记者|記者|通讯员)[\s:：]*([^()（）】\]]{{2,40}})[)）】\]]"
     rf"|[电讯]\s*[(（]({_NAMES})[)）]"
-    rf"|^[^，。]{{0,40}}?(?:记者|記者|通讯员)[\s:：/]+([^，。]{{2,50}})$"
-    rf"|(?:记者|記者)\s*([\u4e00-\u9fff]{{2,3}}?)\s*(?:[/／]\w{{0,4}})?(?:报道|報導)"
+    rf"|^[^，。]{{0,40}}?(?:记者|記者|通讯员)[\s:：/|｜丨]+([^，。]{{2,50}})$"
+    rf"|(?:记者|記者)\s*([\u4e00-\u9fff]{{2,3}}?(?:\s通讯员\s?\w{{2,3}}?)?)\s*(?:[/／]|\s)?"
+    r"(?:(?<=[/／ ])\w{2,4})?(?:报道|報導)"
     rf"|(?:^|。\s*)\W?\w{{0,10}}(?:记者|通讯员)\s?({PERSONS})$"
     rf"|(?:^|[(（])({_NAMES})\s*(?:/\s*文|\s文\s*/\s*[图摄])"
 )
 _SIGNED = re.compile(
-    rf"[。！？”]\s*[(（]([\u4e00-\u9fff]{{2,3}}(?:[\s、]+[\u4e00-\u9fff]{{2,3}})*)[)）]$"
-    rf"|^[(（](?:\w{{2,20}} )?({PERSONS})[)）]$"
+    rf"(?:^|[。！？”]\s*)[(（](?:\w{{2,20}}[局处科室部司] )?"
+    rf"({PERSONS}|[高方金江白石任程范武万文余于常安]\w\w?(?<![图表文略]))[)）]$"
 )
 _POSTED_BY = re.compile(
     r"^(?:本[贴帖文]由)?\s*((?:(?!文章|编辑|更新|修改|发[布表]|收藏)[^:：|，。]){2,24}?)\s*(?:发表于|发布于|于)\s*20\d\d(?!.*。$)"
@@ -33,6 +35,7 @@ _POSTED_BY = re.compile(
 )
 _UNLABELLED = re.compile(
     rf"来源[:：]\s?\S+ ({PERSONS})$|\d:\d\d\s*[\[【]?\s*({PERSONS})\s*(?:[\]】]|来源|$)|^[□■◎]\s*({PERSONS})$"
+    rf"|(?:^|\d ){OUTLET} ({PERSONS})(?: \d|$)"
     r"|^原创 (\S{2,12}) \S"
 )
 _ALONE = re.compile(rf"^({PERSONS})(?: \| .*)?$")

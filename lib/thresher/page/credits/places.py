@@ -31,6 +31,8 @@ class Places:
         self._top = top = max(first - _NEAR, 0) if headline is None else headline + 1
         under = chain(range(top, min(top + _NEAR, first)), range(max(first - _NEAR, top + _NEAR), first))
         self.opening = self._short(under if headline is not None else reversed(range(top, first)))
+        if headline is not None and is_byline(text := layout.lines[headline].text):  # set in the headline's own element
+            self.opening.append(text)
         self.header = range(max(top - 3, 0), min(first, top + _NEAR) + 1)
 
     @cached_property
@@ -71,8 +73,9 @@ class Places:
         texts = []
         for at in numbers:
             if at < len(lines) and len(text := lines[at].text) <= MAX_BYLINE:
-                if len(text) < 8 and at + 1 < len(lines) and (text[-1] in ":：" or text in _BARE_LABELS):
-                    text = f"{text.rstrip(':： ')}: {lines[at + 1].text[:60]}"
+                is_label = len(text) < 8 and (text[-1] in ":：" or text in _BARE_LABELS)
+                if is_label and at + 1 < len(lines) and len(value := lines[at + 1].text) < 80 and value[-1] != "。":
+                    text = f"{text.rstrip(':： ')}: {value}"
                 if lines[at].linked <= _HEADLINE_LINK or text.isascii() or is_byline(text):
                     texts.append(text)
         return texts

@@ -9,7 +9,7 @@ from thresher.page.byline import is_byline
 from thresher.page.credits.places import Places, after, captured
 from thresher.page.dates import date_in_url, find_date
 
-_LABEL = re.compile(r"发布|发表|發[佈布]|发稿")
+_LABEL = re.compile(r"发布|发表|發[佈布]|发稿|创建")
 _OTHER_DATE = re.compile(
     r"(?:成文|生效|实施|施行|废止|截止|注册|成立|有效|登录|出生)(?:日期|时间|期)\W*[\d年月日/.-]+|(?:文章|编辑|修改)于.*|今天是.*|今日.*星期.*"
 )
@@ -43,7 +43,7 @@ def is_dated(places: Places) -> bool:
 
 def _candidates(places: Places, url: str) -> Iterator[str | None]:
     head = places.head
-    yield from map(_own_date, after(_LABEL, places.opening))
+    yield from (_own_date(text) or _run_together(text) for text in after(_LABEL, places.opening))
     for value in filter(None, [*map(head.meta.get, _METAS), *head.article("datePublished")]):
         yield find_date(value) or date_in_url(value)
     unlabelled = (_own_date(text) for text in places.opening if not text.endswith("。"))
@@ -59,6 +59,11 @@ def _candidates(places: Places, url: str) -> Iterator[str | None]:
     if not "".join(places.lead).isascii():
         for seconds in captured(_WECHAT_TIME, head.scripts):
             yield datetime.fromtimestamp(int(seconds), _CHINA).date().isoformat()
+
+
+def _run_together(text: str) -> str | None:
+    """As in 发布时间：20240506."""
+    return date_in_url(text[:12].lstrip("时间日期于:： "))
 
 
 @lru_cache(maxsize=64)

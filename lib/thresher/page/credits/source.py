@@ -20,7 +20,8 @@ _OUTLET = re.compile(OUTLET)
 _NAMED = rf"({OUTLET}(?:[-－—]{OUTLET})?)"
 _WHEN = r"(?:19|20)\d\d\s?[-/.年]\s?\d\d?\s?[-/.月]\s?\d\d?日?(?:\s*\d\d?:\d\d(?::\d\d)?)?"
 _BESIDE_DATE = re.compile(
-    rf"^(?:原创\W*)?{_NAMED}\W*{_WHEN}|《\s?{_NAMED}\s?》\W*{_WHEN}|{_WHEN}\W*{_NAMED}(?:\s|$)|^{_NAMED}$"
+    rf"^(?:原创\W*)?{_NAMED}(?:\W+(?:作者 )?\w{{2,3}})?\W*{_WHEN}"
+    rf"|《\s?{_NAMED}\s?》\W*{_WHEN}|{_WHEN}\W*{_NAMED}(?:\s|$)|^{_NAMED}$"
 )
 
 

@@ -8,6 +8,7 @@ import re
 import sys
 import time
 from pathlib import Path
+from statistics import fmean
 
 import click
 import webencodings
@@ -58,7 +59,7 @@ def cpu_seconds(work, *arguments):
 
 
 def show_cost(sets):
-    """Each reader goes over the set in turn, three times, and its quickest pass counts."""
+    """Each reader goes over the set in turn, three times, and its quickest time for each page counts."""
     import trafilatura
 
     reader = Reader.load()
@@ -71,11 +72,10 @@ def show_cost(sets):
         passes = {label: [] for label in readers}
         for _ in range(3):
             for label, read in readers.items():
-                passes[label].append(sum(cpu_seconds(read, row["html"], row["url"] or "") for row in sets[name]))
-        for label, seconds in passes.items():
-            share = min(seconds) / min(passes["trafilatura"])
-            each = min(seconds) / len(sets[name]) * 1000
-            print(f"{name} {label:18}{each:6.2f} CPU ms a page, {share:.3f} of trafilatura")
+                passes[label].append([cpu_seconds(read, row["html"], row["url"] or "") for row in sets[name]])
+        costs = {label: fmean(map(min, *seconds)) * 1000 for label, seconds in passes.items()}
+        for label, cost in costs.items():
+            print(f"{name} {label:18}{cost:6.2f} CPU ms a page, {cost / costs['trafilatura']:.3f} of trafilatura")
 
 
 def show_linearity():

@@ -61,7 +61,7 @@ class Weights:
             box = box.parent
         setting = known[box]
         for box in reversed(unknown):
-            role = "comments" if self._is_afterword(box) else box_role(box)
+            role = "comments" if box.end - box.start > 2 and self._is_afterword(box) else box_role(box)
             if role and not box.start <= self.headline < box.end:
                 if not (role == "doubtful" and setting[0]) and self._is_furniture(box, role):
                     setting = box, _FURNITURE_WEIGHT
@@ -73,7 +73,7 @@ class Weights:
     def _is_afterword(self, box: Box) -> bool:
         """Whether it opens with a heading such as 网友评论."""
         first = self.lines[box.start]
-        is_titled = 5 < first.size < 24 and not first.linked and box.end - box.start > 2
+        is_titled = 5 < first.size < 24 and not first.linked
         return is_titled and box.start > self.headline + 1 > 0 and opens_afterword(first.text)
 
     def _is_furniture(self, box: Box, role: str) -> bool:

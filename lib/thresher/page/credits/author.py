@@ -57,28 +57,38 @@ def find_author(places: Places) -> str | None:
 
 
 def _candidates(places: Places) -> Iterator[str]:
-    yield from after(_LABEL, places.near())
-    head, near = places.head, list(places.near())
-    chinese = [text for text in near if not text.isascii()]
-    closing = [text for text in places.closing if not text.isascii()]
-    lead, ending = ([text for text in texts if not text.isascii()] for texts in (places.lead, places.ending))
-    yield from after(_LABEL, closing + ending)
-    yield from captured(_REPORTER, lead + chinese + ending + closing)
+    head = places.head
+    if places.is_chinese:
+        yield from _stated(places)
     yield ", ".join(name for name in head.article("author") if not _NOT_A_PERSON.search(name))
-    yield from captured(_POSTED_BY, chinese + closing)
-    yield from captured(_SIGNED, ending)
-    yield from captured(_UNLABELLED, chinese)
-    yield from after(_POSTER_LABEL, chinese + closing)
+    if places.is_chinese:
+        yield from _implied(places)
     site = head.first("og:site_name", "sitename")
     for name in filter(None, map(head.meta.get, AUTHOR_METAS)):
         if name != site and name not in head.title and not _NOT_A_PERSON.search(name):
             yield name
-    for words in captured(_BY, near):
+    for words in captured(_BY, places.near()):
         if names := _WESTERN_NAME.match(_NOT_WESTERN_NAME.sub("", words)):
             yield names[0]
     yield from _linked(places)
     yield from (name for name in places.marked_as("author") if not _NOT_A_PERSON.search(name))
     yield from captured(_ALONE, places.opening[:3] + places.inside)
+
+
+def _stated(places: Places) -> Iterator[str]:
+    """Names that are called the author's or the reporter's."""
+    yield from after(_LABEL, places.near())
+    yield from after(_LABEL, places.closing + places.ending)
+    yield from captured(_REPORTER, [*places.lead, *places.near(), *places.ending, *places.closing])
+
+
+def _implied(places: Places) -> Iterator[str]:
+    """Names that stand where an author's does, and those of who posted the page."""
+    around = [*places.near(), *places.closing]
+    yield from captured(_POSTED_BY, around)
+    yield from captured(_SIGNED, places.ending)
+    yield from captured(_UNLABELLED, places.near())
+    yield from after(_POSTER_LABEL, around)
 
 
 def _linked(places: Places) -> Iterator[str]:

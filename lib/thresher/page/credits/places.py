@@ -13,6 +13,7 @@ from thresher.page.layout import Layout, squeeze
 
 _NEAR = 10  # lines around the headline and after the text
 _HEADLINE_LINK = 30  # bytes
+_HANZI = re.compile("[\u4e00-\u9fff]")
 _MARKED = "time[datetime], [itemprop=author], [class*=author i], [class*=source i], [class*=media-name]"
 _BARE_NAME = re.compile(r"(?=.{2,40}$)(?!.*(?:作者|来源|关注|编辑|下载|[Aa]uthor|[Ff]ollow))[^\d:：，。|]+")
 _BARE_LABELS = frozenset(
@@ -52,7 +53,12 @@ class Places:
     def closing(self) -> list[str]:
         return self._short(range(max(self._last - 4, self._first), self._last + _NEAR // 2 + 1))
 
-    @property
+    @cached_property
+    def is_chinese(self) -> bool:
+        """Most wordings are Chinese, and need not be looked for on other pages."""
+        return _HANZI.search("".join([self.head.title[:80], *self.opening, *self.lead])) is not None
+
+    @cached_property
     def lead(self) -> list[str]:
         """The starts of the first paragraphs."""
         return [self.layout.lines[at].text[:80] for at in self._body[:3]]

@@ -56,7 +56,7 @@ def _candidates(places: Places, url: str) -> Iterator[str | None]:
     yield find_date(head.first(*_VAGUE_METAS))
     yield from map(_own_date, filter(is_byline, places.closing))
     yield from (_own_date(text) for text in places.facts if text.startswith(("发布日期", "发布时间")))
-    if not "".join(places.lead).isascii():
+    if places.is_chinese:
         for seconds in captured(_WECHAT_TIME, head.scripts):
             yield datetime.fromtimestamp(int(seconds), _CHINA).date().isoformat()
 

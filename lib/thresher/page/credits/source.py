@@ -35,7 +35,7 @@ def _candidates(places: Places) -> Iterator[str]:
     yield head.first("contentsource", "source", "article:source")
     yield from after(_LABEL, places.closing + places.ending)
     yield from (name for name in map(head.first, AUTHOR_METAS) if _OUTLET.fullmatch(name))
-    if head.title.isascii() and "".join(places.lead).isascii():
+    if not places.is_chinese:
         return
     yield from captured(_BESIDE_DATE, places.opening[:4])
     yield from after(_REPRINT, places.closing + places.inside)

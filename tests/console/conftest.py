@@ -6,10 +6,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.console.client import PAGES, index_articles, serving
-from tests.library.stored import store_pages
-from tests.support.workspaces import make_workspace
+from tests.library.stored import stored_workspace
+from tests.support.workspaces import discard, make_workspace
 from thresher.search.connection import connect
-from thresher.search.node import stop_node
 
 SEEDS = ["http://port.example/"]
 
@@ -19,14 +18,13 @@ def search_url(tmp_path_factory):
     owner = make_workspace(tmp_path_factory.mktemp("node"), SEEDS)
     with connect(owner) as connection:
         yield connection.address.url
-    stop_node(owner)
+    discard(owner)
 
 
 @pytest.fixture(scope="package")
 def indexed(search_url, tmp_path_factory):
     """Its index is shared by the tests, which only read it."""
-    workspace = make_workspace(tmp_path_factory.mktemp("indexed"), SEEDS, {"search.url": search_url})
-    store_pages(workspace.tables_path, PAGES)
+    workspace = stored_workspace(tmp_path_factory.mktemp("indexed"), PAGES, {"search.url": search_url})
     index_articles(workspace)
     return workspace
 

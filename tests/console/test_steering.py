@@ -138,7 +138,7 @@ def test_a_crawl_that_fails_says_why(console, workspace):
 
 def test_a_long_crawl_is_charted_in_groups():
     chart = chart_of([Round(n, n, 1, Counts(requests=110, fetched=100, on_topic=25)) for n in range(1, 101)])
-    assert (len(chart.points), chart.top) == (34, 360)
+    assert (len(chart.points), chart.top) == (34, 340)
     assert [(it.rounds, it.counts.requests, it.harvest) for it in chart.points[::33]] == [
         ("1–3", 330, 0.25),
         ("100", 110, 0.25),

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 from warcio.archiveiterator import ArchiveIterator
 
-from tests.library.stored import company, store_pages
+from tests.library.stored import company, stored_workspace
 from tests.support.workspaces import make_workspace
 from thresher.cli.export import export
 from thresher.errors import ThresherError
@@ -27,9 +27,7 @@ PAGES = {
 
 @pytest.fixture
 def workspace(tmp_path):
-    workspace = make_workspace(tmp_path, ["http://port.example/"])
-    store_pages(workspace.tables_path, PAGES)
-    return workspace
+    return stored_workspace(tmp_path, PAGES)
 
 
 def run(workspace, name, *options):

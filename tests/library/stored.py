@@ -5,6 +5,7 @@ import json
 import pyarrow as pa
 from deltalake import write_deltalake
 
+from tests.support.workspaces import make_workspace
 from thresher.tables.rows import to_batch
 from thresher.tables.schemas import SCHEMAS, Entry, Outcome, Segment, Status
 from thresher.tables.store import Store
@@ -12,6 +13,13 @@ from thresher.web.urls import site_of, url_id
 
 FETCHED_AT = 1_750_000_000.0
 _OF_THE_ENTRY = {"kind": "article", "relevant": True, "copy_of": None, "part_of": None, "part": 1, "categories": None}
+
+
+def stored_workspace(folder, pages, settings=None):
+    made = make_workspace(folder, ["http://port.example/"], settings)
+    workspace = made.open(made.root.rename(folder / "stored"))  # deltalake cannot write under a name with brackets
+    store_pages(workspace.tables_path, pages)
+    return workspace
 
 
 def store_pages(tables_path, pages):

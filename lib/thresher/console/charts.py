@@ -42,5 +42,5 @@ def chart_of(rounds: Sequence[Round]) -> Chart:
 def _round_up(pages: int) -> int:
     """To a number whose quarters are round too."""
     quarter = max(math.ceil(pages / 4), 1)
-    unit: int = 10 ** (len(str(quarter)) - 1)
+    unit: int = max(10 ** (len(str(quarter)) - 1) // 2, 1)
     return 4 * unit * math.ceil(quarter / unit)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import unquote
 
 _DECISION = 1.0
 # A click says much less than a decision, and many clicks never add up to one.
@@ -20,7 +21,8 @@ class Feedback:
 def read_feedback(library_url: str) -> Feedback:
     """Where no library has been made, there is no feedback, and none is made."""
     # Most crawls have no library yet, and need not wait for SQLAlchemy to load.
-    if library_url.startswith("sqlite:///") and not Path(library_url[len("sqlite:///") :].split("?")[0]).exists():
+    before, _, file = library_url.partition("?")[0].partition("sqlite:///")
+    if not before and not Path(unquote(file)).exists():
         return Feedback()
 
     from sqlalchemy import func, select

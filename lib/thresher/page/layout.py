@@ -1,5 +1,6 @@
 """A page as a reader sees it: lines of text in nested boxes. The one walk over the tree that all else works from."""
 
+import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from operator import itemgetter
@@ -22,6 +23,7 @@ _TAGS = {
 }
 # An `a` element's attributes, squeezed text, node and line. A plain tuple, as a page has hundreds.
 Anchor = tuple[dict[str, str | None], str, LexborNode, int]
+_UNSHOWN = re.compile(r"display\s*:\s*none", re.I)
 _LINE_OF = itemgetter(3)
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
@@ -89,7 +91,7 @@ def is_block(node: LexborNode) -> bool:
 
 
 def is_hidden(style: str | None) -> bool:
-    return style is not None and "display:none" in style.replace(" ", "").lower()
+    return style is not None and ("none" in style or "NONE" in style) and _UNSHOWN.search(style) is not None
 
 
 def lay_out(root: LexborNode) -> Layout:  # noqa: C901 - the hot loop: a call for each node would double its cost

@@ -120,13 +120,16 @@ class _Reading:
             selection.apply(page, self.is_selected)
 
     def _find_body(self, of_the_host: set[int]) -> Body:
-        """The headline leads to the text; where it was not found, the text leads to it, and is then found anew."""
+        """The headline leads to the text; where it was not found, the text leads to it."""
         layout, at = self.layout, self.headline.line
         is_forum = kind.is_forum(self.head, self.url, None if at is None else layout.lines[at])
         body = find_body(layout, at, of_the_host, is_forum)
-        if len(body.text) > _MIN_PROSE:
-            self.headline = headline_over_text(layout.lines, self.headline, body.lines)
-        return body if self.headline.line == at else find_body(layout, self.headline.line, of_the_host, is_forum)
+        if len(body.text) < _MIN_PROSE:
+            return body
+        self.headline = headline_over_text(layout.lines, self.headline, body.lines)
+        if self.headline.line != at and (is_forum or self.headline.line == body.lines[0]):  # it changes the text
+            return find_body(layout, self.headline.line, of_the_host, is_forum)
+        return body
 
     def complete(self) -> None:
         page, layout = self.page, self.layout

@@ -88,7 +88,8 @@ def _is_in_table_after(line: Line, prose: int) -> bool:
 
 def _between_headline_and_afterword(weights: Weights, kept: list[int]) -> list[int]:
     lines = weights.lines
-    total = sum(max(weights.values[at], 0) for at in kept)
+    worths = [max(weights.values[at], 0.0) for at in kept]
+    total = sum(worths)
     title = lines[weights.headline].text if weights.headline >= 0 else None
     start, seen = 0, 0.0
     for index, at in enumerate(kept):
@@ -101,7 +102,7 @@ def _between_headline_and_afterword(weights: Weights, kept: list[int]) -> list[i
             is_inset = seen < 0.8 * total and is_link_line(lines[min(at + 1, kept[-1])])
             if not is_inset:
                 return kept[start:index]
-        seen += max(weights.values[at], 0)
+        seen += worths[index]
     return [at for at in kept[start:] if at != weights.headline]
 
 

@@ -15,6 +15,7 @@ _LABEL = re.compile(
 _POSTER_LABEL = re.compile(r"发[帖贴布表][人者]\s*[:：]|楼主\s*[:：]|博主\s*[:：]|提问者\s*[:：]|发信人\s*[:：]")
 _NAME = r"[\u4e00-\u9fff]{2,4}"
 _NAMES = rf"{_NAME}(?:[\s、，,]+{_NAME}){{0,5}}"
+_MAY_NAME_REPORTER = re.compile(r"记者|記者|通讯员|[(（/]")  # spares most lines the slow search
 _REPORTER = re.compile(
     rf"[(（【\[][^()（）]{{0,16}}?(?:记者|記者|通讯员)[\s:：]*([^()（）】\]]{{2,40}})[)）】\]]"
     rf"|[电讯]\s*[(（]({_NAMES})[)）]"
@@ -79,7 +80,8 @@ def _stated(places: Places) -> Iterator[str]:
     """Names that are called the author's or the reporter's."""
     yield from after(_LABEL, places.near())
     yield from after(_LABEL, places.closing + places.ending)
-    yield from captured(_REPORTER, [*places.lead, *places.near(), *places.ending, *places.closing])
+    texts = [*places.lead, *places.near(), *places.ending, *places.closing]
+    yield from captured(_REPORTER, filter(_MAY_NAME_REPORTER.search, texts))
 
 
 def _implied(places: Places) -> Iterator[str]:

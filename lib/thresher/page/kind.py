@@ -21,7 +21,7 @@ _MAX_SUMMARY = 900
 _PROFILE_SHARE = 0.25  # of all the text on a page
 
 _FORUM = re.compile(
-    r"[/.](?:bbs\w*|\w{0,20}forum\w*|discuss[\w-]*|community|boards|tieba|zhidao|wenda|ask)[./]"
+    r"[/.](?:bbs\w*|forums?|discuss[\w-]*|community|boards|tieba|zhidao|wenda|ask)[./]"
     r"|/(?:threads?|questions?|viewtopic|viewthread|showthread)\b"
     r"|discuz|phpbb|phpwind|vbulletin|discourse|xenforo|[-_|].{0,7}(?:论坛|論壇|问答|forums?)$"
 )

@@ -22,7 +22,7 @@ MARKUP = "<img src=x onerror=alert(1)>\"'</textarea><script>alert(1)</script>"
 PORT, RAIL, ODD, FOOD = (
     "http://port.example/1",
     "http://rail.example/2",
-    "http://odd.example/3?a='&b=1",
+    "http://odd.example/3?a=%27&b=1",
     "http://x.example/",
 )
 PAGES = {

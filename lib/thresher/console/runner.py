@@ -45,7 +45,7 @@ class Runner:
             self.is_stopping, self._started_at = False, time.time()
             with self._log.open("wb") as log:
                 self._process = subprocess.Popen(
-                    [sys.executable, "-m", "thresher", "crawl", str(self._root), *options],
+                    [sys.executable, "-P", "-m", "thresher", "crawl", str(self._root), *options],
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,

@@ -30,6 +30,7 @@ def write_csv(stream: IO[bytes], columns: Sequence[str], rows: Iterable[Row]) ->
 def write_xlsx(stream: IO[bytes], columns: Sequence[str], rows: Iterable[Row]) -> None:
     """What is too long for a cell goes on in the cells after the last column, and too many rows in a further sheet."""
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     with TemporaryDirectory() as scratch:
         book = Workbook(stream, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
@@ -46,7 +47,10 @@ def write_xlsx(stream: IO[bytes], columns: Sequence[str], rows: Iterable[Row]) -
                         _write_text(sheet, number, next(spare) if index else place, piece)
                 else:
                     sheet.write(number, place, value)
-        book.close()
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError inside, such as a full disk
 
 
 def _new_sheet(book: Any, columns: Sequence[str], bold: Any) -> Any:

@@ -120,6 +120,13 @@ def test_a_long_list_is_followed_while_it_holds_a_little_that_is_on_topic(server
     assert len(task(FOCUSED, [server.url("/list_0.html")]).run().articles) == 12
 
 
+def test_a_print_version_is_left_waiting(server, task):
+    server.routes = {"/": story("a", {"/p.html": "打印本页"})}
+    done = task(FOCUSED).run()
+    assert "/p.html" not in server.paths
+    assert explanation(done, server.url("/p.html"))[0] == "a print version"
+
+
 def test_a_place_marked_always_goes_first(server, task):
     server.routes = {"/": menu({"/a/1.html": ON_TOPIC, "/b/1.html": VAGUE})}
     done = task(FOCUSED)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from thresher.errors import ThresherError
-from thresher.topic.priority import LinkModel, Measures, link_words, probability, reads_as_headline
+from thresher.topic.priority import LinkModel, Measures, is_print_button, link_words, probability, reads_as_headline
 from thresher.topic.tunnels import TUNNEL_LENGTH, doorway
 
 NO_EVIDENCE = Measures(1, 0, 0, 0, 0, 0, 0, 0)
@@ -28,6 +28,11 @@ def taught(word, reward, times):
 )
 def test_a_headline_is_told_from_a_menu_entry_in_either_script(anchor, expected):
     assert reads_as_headline(anchor) is expected
+
+
+def test_a_print_button_is_told_from_words_about_printing():
+    anchors = ["打印本页", "【打印】 来源：本站", "Print this page", "打印机", "打印耗材涨价", "Print industry news"]
+    assert list(filter(is_print_button, anchors)) == anchors[:3]
 
 
 def test_a_links_words_leave_out_numbers():

@@ -9,7 +9,15 @@ from thresher.settings import Focus
 from thresher.tables.schemas import Entry, Reason, Status
 from thresher.topic.caches import Cached, Memo
 from thresher.topic.marks import Mark, Marks
-from thresher.topic.priority import LinkKind, LinkModel, link_words, log_odds, probability, reads_as_headline
+from thresher.topic.priority import (
+    LinkKind,
+    LinkModel,
+    is_print_button,
+    link_words,
+    log_odds,
+    probability,
+    reads_as_headline,
+)
 from thresher.topic.relevance import Judge
 from thresher.topic.terms import Analyzer
 from thresher.topic.tunnels import TUNNEL_LENGTH, doorway
@@ -20,6 +28,7 @@ PLAINLY_ON_TOPIC = 0.9  # an anchor's topicality
 
 _GIVEN_PRIORITY = ("seed", "redirect", "part", "probe")  # roles whose priority is handed to them, not predicted
 _LEAST_UNFOCUSED = 0.05
+_PRINT_PRIORITY = 0.01  # a copy of an article from an earlier round would pass for a find, so it cannot be learned
 # In log-odds, by whether it leaves its site: a signpost that pays brings several articles, and a new site many.
 _SIGNPOST_BONUS = {False: 1.3, True: 2.2}
 
@@ -38,6 +47,7 @@ class Lead:
     kind: LinkKind = "signpost"
     topicality: float = 0.5  # of its anchor
     leaves_site: bool = False
+    is_print_version: bool = False
     measures: tuple[float, ...] = ()  # of the link itself, whatever its place has paid
     words: Sequence[str] = ()
     closed: bool = False  # requested, ruled out, or found again by a better way
@@ -68,6 +78,7 @@ class Steering(Cached):
             if entry.role == "link" and names_article and not (target.endswith("/") and target == lead.directory):
                 lead.kind = "headline"
             lead.leaves_site = not entry.parent or site_of(entry.parent) != entry.site
+            lead.is_print_version = is_print_button(entry.anchor)
             lead.topicality = self.topicality[entry.anchor]
             steps = -min(entry.misses, 2 * TUNNEL_LENGTH)
             lead.measures = (1.0, log_odds(lead.topicality), log_odds(entry.promise), steps)
@@ -111,6 +122,8 @@ class Steering(Cached):
             rule = reason
         elif lead.mark in ("always", "never") or (lead.mark == "restored" and priority == self.focus.min_priority):
             rule = f"marked {lead.mark}"
+        elif lead.is_print_version:
+            rule = "a print version"
         elif priority == self._tunnelling(lead, paid):
             rule = f"tunnelling after {entry.misses} off-topic pages"
         elif priority == _SEED_SITE_PRIORITY:
@@ -140,6 +153,8 @@ class Steering(Cached):
             return 0.0, None
         if focus.strategy == "breadth":
             return _LEAST_UNFOCUSED + (1 - _LEAST_UNFOCUSED) / (2 + entry.depth), None
+        if lead.is_print_version:
+            return _PRINT_PRIORITY, None
         may_be_blocked = entry.misses > TUNNEL_LENGTH and lead.topicality < PLAINLY_ON_TOPIC and not lead.mark
         if may_be_blocked and focus.min_priority and paid.blacklists(lead.directory):
             return 0.0, Reason.BLACKLISTED

@@ -45,11 +45,18 @@ _MEASURE_STEP, _WORD_STEP = 0.015, 0.15
 _OTHER_SITES_STEP = 0.003  # slow, or a run of poor sites would close the tunnels just when they are needed
 _MOST_WORDS = 20_000
 _HEADLINE_BYTES = 25  # of UTF-8: nine Chinese characters, or four or five English words
+_PRINT_BUTTON = re.compile(
+    r"\W*(?:打印(?:[本此该][页文稿]|文章|页面|预览|版本?)?(?:\W|$)|print(?: this)?(?: page)?\W*$)", re.I
+)
 _URL_WORDS = re.compile(r"[a-z]{2,20}")
 
 
 def reads_as_headline(anchor: str) -> bool:
     return len(anchor.encode(errors="replace")) >= _HEADLINE_BYTES
+
+
+def is_print_button(anchor: str) -> bool:
+    return _PRINT_BUTTON.match(anchor) is not None
 
 
 def link_words(target: str, anchor_words: Iterable[str]) -> list[str]:

@@ -63,7 +63,7 @@ def draw(results: dict[str, Result], path: Path) -> None:
     axes.set(xlabel="requests", ylabel="on-topic articles found", xlim=(0, RECALL_REQUESTS), ylim=0)
     axes.set_title(f"A generated web of 20,000 articles, {on_topic:,} of them on topic", loc="left")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, loc="lower right")
+    axes.legend(frameon=False, loc="lower right", ncols=4)
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=130)
 

@@ -1,6 +1,5 @@
 """The pages that the search tests look for, and a workspace to keep them in."""
 
-
 from thresher.search.document import Document
 from thresher.search.query import Query
 from thresher.workspace import Workspace

@@ -54,7 +54,6 @@ def create_workspace(
 def _topic_files(workspace: Workspace, topic: str | None, examples: Path | None) -> dict[Path, bytes]:
     from thresher.topic.examples import format_examples, import_examples
     from thresher.topic.keywords import find_topic, format_keywords, read_keywords, shipped_topics
-    from thresher.topic.suggest import suggest_keywords
 
     documents = import_examples(examples) if examples else []
     files = {workspace.examples_file: format_examples(documents)} if documents else {}
@@ -64,6 +63,8 @@ def _topic_files(workspace: Workspace, topic: str | None, examples: Path | None)
         if source.parent in shipped_topics().values():
             files[workspace.categories_file] = (source.parent / workspace.categories_file.name).read_bytes()
     else:
+        from thresher.topic.suggest import suggest_keywords
+
         good, bad = ([f"{it.title}\n{it.text}" for it in documents if it.relevant is side] for side in (True, False))
         if not (keywords := suggest_keywords(good, bad) if good else {}):
             names = ", ".join(shipped_topics())

@@ -1,5 +1,6 @@
 """A fetch task as an executor runs it: Arrow batches of entries in, Arrow batches of `segments` out."""
 
+import gc
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from thresher.tables.control import Control, Counts, TaskNews
 from thresher.tables.rows import from_batch, to_batch
 from thresher.tables.schemas import SCHEMAS, Entry, Segment, Status
 
+_GC_THRESHOLDS = (5000, 20, 100)  # by default the collector walks the whole frontier again and again
 _BATCH_BYTES = 4_000_000
 _NEWS_INTERVAL = 1.0
 _STRAGGLING = 10.0  # seconds for which a task goes on after half of them have ended
@@ -32,6 +34,7 @@ class Assignment:
         kit = self.kit
         territory = Territory(task, len(self.budgets), self.owners)
         frontier = Frontier(territory, kit.gate, kit.steering, kit.settings.fetch.depth)
+        gc.set_threshold(*_GC_THRESHOLDS)
         _fill(frontier, batches)
         lookout = _Lookout(Control(self.tables_path), task, attempt, len(self.budgets))
         if attempt:  # the attempt before may still be running, cut off from the driver: let it see this one first

@@ -1,15 +1,20 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.console.client import PORT, serving, texts
+from tests.library.stored import store_pages
 from thresher.config import write_settings
 from thresher.console.charts import chart_of
 from thresher.console.pages.settings import LOCKED
+from thresher.crawler.memory import SiteMemory, site_entry
 from thresher.page.templates import read_templates
 from thresher.tables.control import Counts
 from thresher.tables.rounds import Round
 from thresher.topic.categories import read_facets
 from thresher.topic.keywords import read_keywords
 from thresher.topic.marks import read_marks
+from thresher.topic.yields import SiteYield, Tally
 from thresher.web.seeds import read_seeds
 
 
@@ -72,6 +77,28 @@ def test_sites_are_marked_and_unmarked(console, workspace):
     assert after(place="https://WWW.a.example/news/", mark="never") == {"a.example/news/": "never"}
     assert after(place="b.example/x,y") == after(place="") == {"a.example/news/": "never"}
     assert after(place="a.example/news/", mark="") == {}
+
+
+def test_a_blacklisted_site_is_shown_with_its_trouble_and_restored(console, workspace):
+    memory = SiteMemory(paid=SiteYield(Tally(articles=500)))
+    site = replace(site_entry("food.example"), reason="certificate expired", memory=memory.to_json())
+    store_pages(workspace.tables_path, {"http://food.example/": {}}, [site])
+    write_settings(workspace.settings_file, {"focus.min_priority": 0.05})
+    console.get("/settings")  # reads the file again at once
+    assert texts(console.page("/crawl"), ".badge.bad") == ["certificate expired"]
+    page = console.page("/sites", tab="blacklist")
+    assert texts(page, "td") == ["food.example", "500", "0", "Restore"]
+    console.submit(page, "/sites", mark="restored")
+    assert texts(console.page("/sites", tab="blacklist"), "td") == []
+    assert texts(console.page("/sites", tab="marks"), "td [selected]") == ["Never blacklist"]
+
+
+def test_a_site_that_pays_becomes_a_seed(console, workspace):
+    store_pages(workspace.tables_path, {f"http://rail.example/{number}": {} for number in range(9)})
+    page = console.page("/seeds/proposed")
+    assert texts(page, "li") == ["http://rail.example/ Site · 9 of 9 articles on topic"]
+    console.submit(page, "/seeds/accept", url="http://rail.example/")
+    assert texts(console.page("/seeds/proposed"), "li") == []
 
 
 def test_a_template_is_previewed_saved_renamed_and_deleted(console, workspace):

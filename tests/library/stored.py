@@ -22,9 +22,9 @@ def stored_workspace(folder, pages, settings=None):
     return workspace
 
 
-def store_pages(tables_path, pages):
+def store_pages(tables_path, pages, sites=()):
     """Make these the current pages. Each is its URL's columns of `segments`, and of `crawldb` where they differ."""
-    store, entries, segments = Store(str(tables_path)), [], []
+    store, entries, segments = Store(str(tables_path)), list(sites), []
     store.create()
     for url, given in pages.items():
         columns = {"content_type": "text/html", "file_type": "html", "score": 0.9, "breadcrumb": [], "text": ""}

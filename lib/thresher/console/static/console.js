@@ -59,6 +59,14 @@ document.addEventListener("change", async ({ target }) => {
   countPicked();
 });
 
+document.addEventListener("click", ({ target }) => {
+  if (!target.closest(".dropdown > summary")) closeMenus();
+});
+
+function closeMenus() {
+  all(".dropdown[open]").forEach((menu) => (menu.open = false));
+}
+
 function countPicked() {
   for (const counter of all("[data-picked]")) {
     const picked = all("[data-pick]:checked", counter.closest("form")).length;
@@ -72,7 +80,7 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return document.querySelector("[data-main]")?.click();
   if (event.key === "Escape") {
     complain("");
-    all(".dropdown[open]").forEach((menu) => (menu.open = false));
+    closeMenus();
     return event.target.blur();
   }
   const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");

@@ -2,7 +2,6 @@
 
 import json
 
-import pyarrow as pa
 from pyspark.sql import functions as F
 
 from thresher.crawler.due import IS_VISITED
@@ -10,8 +9,7 @@ from thresher.crawler.gate import Gate
 from thresher.crawler.ledger import digest
 from thresher.phases.job import Job
 from thresher.phases.proposals import merge_proposals
-from thresher.tables.rows import to_batch
-from thresher.tables.schemas import SCHEMAS, Entry, Status
+from thresher.tables.schemas import Entry, Status
 from thresher.web.seeds import Seed
 from thresher.web.urls import site_of, url_id
 
@@ -23,8 +21,7 @@ def inject(job: Job) -> None:
         job.progress.phase = "injecting"
         best = max(seed.score for seed in brief.seeds) or 1.0
         entries = [_entry(seed, best, brief.gate) for seed in brief.seeds]
-        table = pa.Table.from_batches([to_batch(entries, SCHEMAS["crawldb"])])
-        merge_proposals(job.frames, job.frames.spark.createDataFrame(table))
+        merge_proposals(job.frames, job.frames.of_entries(entries))
         job.ledger.note("injected", inputs)
 
 

@@ -68,8 +68,8 @@ class Overview:
 
 def overview(workspace: Workspace) -> Overview:
     store, settings = Store(workspace.tables_path), workspace.settings
-    running = Control(workspace.tables_path).progress()
-    if not store.exists():
+    has_tables, running = store.exists(), Control(workspace.tables_path).progress()
+    if not has_tables:
         return Overview(running)
     counts = count_urls(store, settings)
     marks = read_marks(workspace.sites_file)

@@ -1,13 +1,14 @@
 """The Delta tables as Spark sees them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from thresher.tables.schemas import SCHEMAS
+from thresher.tables.rows import to_batch
+from thresher.tables.schemas import SCHEMAS, Entry
 from thresher.tables.store import Store, tables_in
 from thresher.tables.views import with_views
 
@@ -38,6 +39,9 @@ class Frames:
         reader = self.spark.read.schema(from_arrow_schema(SCHEMAS[name])).option("__globPaths__", "false")
         rows = reader.parquet(*(f"{self.location(name)}/{path}" for path in paths))
         return rows.where(F.col("round") > after_round) if after_round else rows
+
+    def of_entries(self, entries: Sequence[Entry]) -> DataFrame:
+        return self.spark.createDataFrame(pa.Table.from_batches([to_batch(entries, SCHEMAS["crawldb"])]))
 
     @staticmethod
     def mapped(rows: DataFrame, work: Work, schema: pa.Schema) -> DataFrame:

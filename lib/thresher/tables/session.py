@@ -3,6 +3,7 @@
 import atexit
 import os
 import re
+import shlex
 import shutil
 import sys
 import tempfile
@@ -11,11 +12,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import pyspark
 from py4j.protocol import Py4JError
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
+from xxhash import xxh64_hexdigest
 
 from thresher.errors import ThresherError
 from thresher.java import java_home
@@ -81,6 +84,13 @@ def _teach_s3(conf: SparkConf, s3: S3) -> None:
         conf.setIfMissing(key, value)
 
 
+def class_archive() -> Path:
+    """Where `thresher setup` keeps the JVM's loaded classes. They fit only this Java and these very jars."""
+    made_for = (java_home() / "bin" / "java", Path(pyspark.__file__))
+    key = xxh64_hexdigest(repr([(path, path.stat().st_mtime) for path in made_for]).encode())
+    return CORE_JARS.folder.with_name(f"{CORE_JARS.folder.name}-{key}.jsa").absolute()
+
+
 def _launch(master: str, log: Path) -> object:
     jars = list(map(str, CORE_JARS.install()))
     settings = CORE_JARS.settings() | {"spark.master": master or f"local[{min(os.cpu_count() or 1, _LOCAL_CORES)}]"}
@@ -90,6 +100,8 @@ def _launch(master: str, log: Path) -> object:
     else:
         settings["spark.jars"] = ",".join(jars)
     os.environ |= {"JAVA_HOME": str(java_home()), "PYSPARK_DRIVER_PYTHON": sys.executable, "MALLOC_ARENA_MAX": "2"}
+    if (archive := class_archive()).exists():
+        settings["spark.driver.extraJavaOptions"] += f" {shlex.quote(f'-XX:SharedArchiveFile={archive}')}"
     with log.open("w" if log.exists() and log.stat().st_size > _LOG_BYTES else "a") as file:
         conf = SparkConf(loadDefaults=False).setAll(list(settings.items()))
         return launch_gateway(conf, {"stdout": file, "stderr": file})  # type: ignore[no-untyped-call]

@@ -1,0 +1,42 @@
+"""A tiny run of what the phases do, from which `thresher setup` has the JVM record its classes."""
+
+import os
+import shlex
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pyspark import SparkContext
+
+from thresher.phases.pagerank import rank_graph
+from thresher.phases.proposals import merge_proposals
+from thresher.tables.frames import Frames
+from thresher.tables.schemas import SCHEMAS, Entry
+from thresher.tables.session import class_archive, spark_session
+from thresher.tables.store import Store
+
+
+def record_classes() -> None:
+    """Loading classes from that archive takes a quarter off Spark's part of a short crawl."""
+    archive = class_archive()
+    with TemporaryDirectory(dir=archive.parent) as scratch:
+        draft, store = Path(scratch, archive.name), Store(scratch)
+        os.environ["SPARK_SUBMIT_OPTS"] = shlex.quote(f"-XX:ArchiveClassesAtExit={draft}")
+        with spark_session("local[2]", archive.with_name("warmup.log")) as spark:
+            store.create()
+            _exercise(Frames(spark, store))
+            spark.stop()
+        gateway: Any = SparkContext._gateway
+        gateway.proc.communicate()  # the JVM exits when its input closes, and writes the archive as it does
+        if draft.exists():  # not every JVM can
+            for outdated in archive.parent.glob(f"*{archive.suffix}"):
+                outdated.unlink()
+            draft.rename(archive)
+
+
+def _exercise(frames: Frames) -> None:
+    entries = frames.of_entries([Entry(number, "", "") for number in (1, 2)])
+    merge_proposals(frames, frames.mapped(entries, iter, SCHEMAS["crawldb"]), 1)
+    pages = frames.sql("SELECT id FROM entries")
+    frames.overwrite("ranks", rank_graph(pages, pages.selectExpr("id AS src", "3 - id AS dst"), 2))
+    frames.sql("SELECT * FROM articles").collect()

@@ -1,5 +1,6 @@
 import math
 import pickle
+import re
 import subprocess
 import sys
 from statistics import mean
@@ -7,7 +8,9 @@ from statistics import mean
 import pytest
 
 from tests.topic.articles import KEYWORDS, texts
+from thresher.demo.server import sample_web
 from thresher.errors import ThresherError
+from thresher.topic.keywords import find_topic, read_keywords
 from thresher.topic.relevance import THRESHOLDS, Judge, train_judge
 from thresher.topic.storage import pack
 from thresher.topic.terms import Analyzer
@@ -92,6 +95,34 @@ def test_rejecting_some_pages_rejects_their_kind():
     corrected = learned(sample, [(terms, False) for terms in sample[60:63]])
     assert passed(corrected, "cruises", keywords=5) < 0.1
     assert passed(corrected, "ports", keywords=5) == 1
+
+
+@pytest.mark.parametrize(
+    ("rejected", "alike"),
+    [
+        ("恒通码头有限公司", "瑞丰港务有限公司"),
+        ("关于印发|恒通码头有限公司|关于开展港口", "瑞丰港务有限公司"),
+        ("自动化码头|岸电全覆盖|无人集卡", None),
+        ("吞吐量突破|运价连续|班列年内|溢油应急|技能竞赛|尺寸与箱号|司机的一天", None),
+    ],
+    ids=["a licence", "notices", "a section", "dull articles"],
+)
+def test_rejections_leave_the_rest_of_the_topic_alone(rejected, alike):
+    keywords = read_keywords(find_topic("port-logistics"))
+    analyzer = Analyzer(keywords)
+    with sample_web() as web:
+        sample = {it.title: analyzer.terms({"title": it.title, "text": it.text}) for it in web.articles}
+    examples = {title: (terms, False) for title, terms in sample.items() if re.search(rejected, title)}
+    before, after = (
+        train_judge("learned", None, keywords, analyzer, [*sample.values()], verdicts)
+        for verdicts in ([], [*examples.values()])
+    )
+    assert len(examples) == len(rejected.split("|"))
+    assert not any(after.judge(terms).relevant for terms, _ in examples.values())
+    falls = {title: before.judge(it).score - after.judge(it).score for title, it in sample.items()}
+    assert {title for title, fall in falls.items() if fall > 0.1} - examples.keys() == {
+        title for title in sample if alike and alike in title
+    }
 
 
 def test_accepted_examples_bring_in_their_kind_even_without_keywords():

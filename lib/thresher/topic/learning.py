@@ -37,7 +37,8 @@ def learn_context(vectors: Vectors, usual: Floats, keyword_odds: Floats, labels:
     counts, so that it cannot confirm itself, and the scores count as far as they really part the two classes.
     """
     pages = vectors.height - len(labels)
-    weights = np.r_[np.ones(pages), np.full(len(labels), _EXAMPLE_WEIGHT)]
+    # A page that is rejected though full of keywords is of an unwanted kind. Its words are still the topic's.
+    weights = np.r_[np.ones(pages), _EXAMPLE_WEIGHT * np.where(labels, 1, sigmoid(-keyword_odds[pages:]))]
     context = np.zeros(vectors.height)
     for _ in range(_ROUNDS):
         belief = np.r_[_beliefs((keyword_odds + context)[:pages] + _BENEFIT_OF_DOUBT), labels]
@@ -68,7 +69,7 @@ def learn_corrections(vectors: Vectors, odds: Floats, labels: Floats) -> Floats:
     weights = np.r_[np.full(pages, _PAGE_WEIGHT), np.full(len(labels), _CORRECTION_WEIGHT)]
     # A term that only the example has would correct that page and no other, so such terms are made costly.
     spread = np.bincount(vectors.columns, minlength=vectors.width)
-    reach = spread / (spread + vectors.height / 150)
+    reach = spread / (spread + vectors.height / 150) * _distinctness(vectors, odds, labels)
     used = np.unique(vectors.columns[vectors.rows >= pages])
     cells = (vectors.values * reach[vectors.columns], (vectors.rows, vectors.columns))
     matrix = csr_array(cells, shape=(vectors.height, vectors.width))[:, used]
@@ -81,6 +82,20 @@ def learn_corrections(vectors: Vectors, odds: Floats, labels: Floats) -> Floats:
     corrections = np.zeros(vectors.width)
     corrections[used] = minimize(loss, corrections[used], jac=True, method="L-BFGS-B", options={"maxiter": 30}).x
     return corrections * reach
+
+
+def _distinctness(vectors: Vectors, odds: Floats, labels: Floats) -> Floats:
+    """How far each term sets the rejected pages apart from those on topic: from 0, if it is as common there, to 1.
+
+    A rejection must not be blamed on the words that the whole topic shares. Terms of no rejected page have 1.
+    """
+    pages, passing = vectors.height - len(labels), sigmoid(odds)
+    kept, rejected = (
+        vectors.column_sums(weights[vectors.rows] * vectors.values) / max(weights.sum(), 1e-9)
+        for weights in (np.r_[passing[:pages], labels], np.r_[np.zeros(pages), passing[pages:] * (1 - labels)])
+    )
+    distinctness: Floats = 1 - np.divide(kept, rejected, out=np.zeros(vectors.width), where=rejected > 0).clip(max=1)
+    return distinctness
 
 
 def _beliefs(odds: Floats) -> Floats:

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from thresher.files import read_text, replace_file
 from thresher.library.feedback import read_feedback
 from thresher.tables.store import Store
 from thresher.topic.examples import read_examples
-from thresher.topic.keywords import format_keywords, parse_keywords, read_keywords
+from thresher.topic.keywords import append_keywords, parse_keywords, read_keywords
 from thresher.topic.suggest import suggest_keywords
-from thresher.web.seeds import format_seeds, parse_seeds, read_seeds
+from thresher.web.seeds import append_seeds, parse_seeds, read_seeds
 from thresher.web.urls import origin_of
 from thresher.workspace import Workspace
 
@@ -57,7 +56,7 @@ def accept_seeds(workspace: Workspace, urls: Iterable[str]) -> int:
     """Add the seeds that are new, and say how many those were."""
     known = {seed.url for seed in read_seeds(workspace.seeds_file)}
     new = [seed for seed in parse_seeds("\n".join(urls), "the new seeds") if seed.url not in known]
-    _append(workspace.seeds_file, format_seeds(new))
+    replace_file(workspace.seeds_file, append_seeds(read_text(workspace.seeds_file), new).encode())
     return len(new)
 
 
@@ -85,10 +84,7 @@ def propose_keywords(workspace: Workspace, limit: int = 20) -> list[KeywordPropo
 def accept_keywords(workspace: Workspace, weights: Mapping[str, float]) -> None:
     """Add keywords. Their weights, of at most 1, are scaled to those of the topic."""
     heaviest = max(read_keywords(workspace.topic_file).values())
-    lines = format_keywords({keyword: round(weight * heaviest, 2) for keyword, weight in weights.items()})
-    parse_keywords(lines, "the new keywords")
-    _append(workspace.topic_file, lines)
-
-
-def _append(path: Path, lines: str) -> None:
-    replace_file(path, f"{read_text(path).rstrip()}\n{lines}".encode())
+    scaled = {keyword: round(weight * heaviest, 2) for keyword, weight in weights.items()}
+    text = append_keywords(read_text(workspace.topic_file), scaled)
+    parse_keywords(text, "the topic with the new keywords")
+    replace_file(workspace.topic_file, text.encode())

@@ -37,12 +37,7 @@ _OTHER_NAMES = {
 
 def parse_keywords(text: str, name: str) -> dict[str, float]:
     """Each keyword with its weight: 1 if none is given, the last if several are. Weight 0 switches a keyword off."""
-    lines = [(number, unicodedata.normalize("NFKC", line)) for number, line in _rows(text)]
-    sheet = None
-    for at, (_, line) in enumerate(lines[:5]):
-        if sheet := _Sheet.headed_by(line):
-            del lines[: at + 1]  # what stands above a header is the sheet's title
-            break
+    sheet, lines = _body(text)
     entries: dict[str, tuple[str, float]] = {}
     for number, line in lines:
         try:
@@ -67,6 +62,13 @@ def read_keywords(path: Path) -> dict[str, float]:
 
 def format_keywords(weights: Mapping[str, float]) -> str:
     return "".join(f"{keyword}\t{weight:g}\n" for keyword, weight in weights.items())
+
+
+def append_keywords(text: str, weights: Mapping[str, float]) -> str:
+    """A topic file with further keywords at its end, in its own columns if it has any."""
+    sheet, _ = _body(text)
+    added = "".join(map(sheet.row, weights, weights.values())) if sheet else format_keywords(weights)
+    return f"{text.rstrip()}\n{added}"
 
 
 def shipped_topics() -> dict[str, Path]:
@@ -116,6 +118,21 @@ class _Sheet(NamedTuple):
         if weight and not _WEIGHT.fullmatch(f" {weight}"):
             raise ValueError(f"the weight {weight!r} is not a number")
         return "" if not keyword or _TOTAL.fullmatch(keyword) else f"{keyword}\t{weight or 1}"
+
+    def row(self, keyword: str, weight: float) -> str:
+        if self.delimiter == " " or self.weight is None:  # a typed line, which keeps its weight
+            return f"{keyword} {weight:g}\n"
+        cells = {self.keyword: keyword, self.weight: f"{weight:g}"}
+        return self.delimiter.join(cells.get(at, "") for at in range(self.width)) + "\n"
+
+
+def _body(text: str) -> tuple[_Sheet | None, list[tuple[int, str]]]:
+    """The columns, if there is a header, and the lines below it. What stands above it is the sheet's title."""
+    lines = [(number, unicodedata.normalize("NFKC", line)) for number, line in _rows(text)]
+    for at, (_, line) in enumerate(lines[:5]):
+        if sheet := _Sheet.headed_by(line):
+            return sheet, lines[at + 1 :]
+    return None, lines
 
 
 def _rows(text: str) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,7 @@
 """Seed lists: Nutch's format, and the lists and tables that people type or save from a spreadsheet."""
 
 import csv
+import io
 import math
 import re
 import unicodedata
@@ -71,6 +72,21 @@ def format_seeds(seeds: Iterable[Seed]) -> str:
     return "".join(lines)
 
 
+def append_seeds(text: str, seeds: Iterable[Seed]) -> str:
+    """A seed list with further seeds at its end. In a table they become rows, with the URL alone filled in."""
+    if not (header := _find_header(_lines(text))):
+        return f"{text.rstrip()}\n{format_seeds(seeds)}"
+    added = io.StringIO()
+    urls = [at for at, name in enumerate(header.names) if _URL_HEADING.fullmatch(_plain_heading(name))]
+    rows = ([seed.written if at == urls[-1] else "" for at in range(len(header.names))] for seed in seeds)
+    csv.writer(added, delimiter=header.delimiter, lineterminator="\n").writerows(rows)
+    return f"{text.rstrip()}\n{added.getvalue()}"
+
+
+def _lines(text: str) -> list[str]:
+    return re.split(r"\r\n?|\n", _INVISIBLE.sub("", text))
+
+
 def _distinct(seeds: Iterable[Seed], name: str) -> list[Seed]:
     first: dict[str, Seed] = {}
     for seed in seeds:
@@ -81,7 +97,7 @@ def _distinct(seeds: Iterable[Seed], name: str) -> list[Seed]:
 
 
 def _seeds(text: str, name: str) -> list[Seed]:
-    lines = re.split(r"\r\n?|\n", _INVISIBLE.sub("", text))
+    lines = _lines(text)
     if long := next((number for number, line in enumerate(lines, 1) if len(line) > _MAX_LINE), None):
         raise ThresherError(f"{name} line {long} has over {_MAX_LINE} characters: give one URL on each line")
     header = _find_header(lines)

@@ -1,0 +1,45 @@
+import pytest
+
+from thresher.reports.proposals import accept_keywords, accept_seeds
+from thresher.settings import Settings
+from thresher.topic.keywords import read_keywords
+from thresher.web.seeds import read_seeds
+from thresher.workspace import Workspace
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "http://a.cn/",
+        "url\nhttp://a.cn/\n",
+        "种子\r\n名称,网址,备注\r\n甲,http://a.cn/,\r\n",
+        "name\turl\tnote\nA\thttp://a.cn/\t\n",
+        "网站；网址\n甲；http://a.cn/\n",
+    ],
+)
+def test_accepted_seeds_take_the_form_of_the_file(tmp_path, text):
+    workspace, urls = Workspace(tmp_path, Settings()), ["http://a.cn/", "http://b.cn/", "http://c.cn/?ids=1,2"]
+    workspace.seeds_file.write_text(text, encoding="utf-8")
+    [before] = read_seeds(workspace.seeds_file)
+    assert accept_seeds(workspace, urls) == 2
+    seeds = read_seeds(workspace.seeds_file)
+    assert ([seed.url for seed in seeds], seeds[0]) == (urls, before)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "港口",
+        "keyword\n港口\n",
+        "keyword weight\n港口 1\n",
+        "主题\r\n权重,备注,关键词\r\n1,核心,港口\r\n",
+        "weight\tkeyword\n1\t港口\n",
+        "note\tkeyword\ncore\t港口\n",
+        "关键词，权重\n港口，1\n",
+    ],
+)
+def test_accepted_keywords_take_the_form_of_the_file(tmp_path, text):
+    workspace, new = Workspace(tmp_path, Settings()), {"泊位": 0.5, "cold chain": 0.25, "工业 4.0": 1}
+    workspace.topic_file.write_text(text, encoding="utf-8")
+    accept_keywords(workspace, new)
+    assert read_keywords(workspace.topic_file) == {"港口": 1} | new

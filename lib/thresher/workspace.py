@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import quote
 
 from thresher.config import read_settings, with_values
 from thresher.errors import ThresherError
@@ -92,4 +93,4 @@ class Workspace:
 
     @property
     def library_url(self) -> str:
-        return self.settings.library.url or f"sqlite:///{self.root / 'library.sqlite'}"
+        return self.settings.library.url or f"sqlite:///{quote(str(self.root / 'library.sqlite'))}"

@@ -8,6 +8,8 @@ from sqlalchemy import text
 from thresher.errors import ThresherError
 from thresher.library.database import VERSION_TABLE, Database
 from thresher.library.schema import METADATA
+from thresher.settings import Settings
+from thresher.workspace import Workspace
 
 
 def test_the_migrations_build_the_declared_schema(database):
@@ -64,3 +66,12 @@ def test_every_column_is_documented():
     page = (Path(__file__).parents[2] / "docs/library.md").read_text(encoding="utf-8")
     names = [name for table in METADATA.tables.values() for name in (table.name, *table.columns.keys())]
     assert [name for name in names if f"`{name}`" not in page] == []
+
+
+@pytest.mark.parametrize("name", ["what?", "100%41", "港口 news #1"])
+def test_the_library_lies_in_the_workspace_whatever_its_name(tmp_path, name):
+    (root := tmp_path / name).mkdir()
+    with Database(Workspace(root, Settings()).library_url) as database:
+        database.upgrade()
+        assert database.exists()
+    assert list(tmp_path.rglob("*.sqlite")) == [root / "library.sqlite"]

@@ -22,6 +22,8 @@ _NUMBER_LENGTH = 5  # a shorter key, such as a year, is a plain word
 _NOTHING = "(?!)"
 _SENTENCE_END = re.compile(r"[。！？；!?;\n]\s*|\.\s+")
 
+_WORD = re.compile(r"(?:[\dA-Za-zÀ-ɏＡ-Ｚａ-ｚ]|(?<=\d)[.,．:/-](?=\d))+[%％]?")
+
 
 class Highlighter:
     def __init__(self, terms: Terms, segmenter: Segmenter) -> None:
@@ -71,7 +73,16 @@ def _stretch(text: str, found: list[re.Match[str]]) -> str:
     if opening and (sentence := _SENTENCE_END.search(text, opening, start)):
         opening = sentence.end()
     closing = max(opening + SNIPPET_LENGTH, end)
+    # A split word is left out, unless the match lies in it.
+    first, last = _word_at(text, opening), _word_at(text, closing)
+    opening, closing = first[1] if first[1] <= start else first[0], last[0] if last[0] >= end else last[1]
     return "…" * (opening > 0) + " ".join(text[opening:closing].split()) + "…" * (closing < len(text))
+
+
+def _word_at(text: str, cut: int) -> Range:
+    """The number or Latin word that a cut here would split, else the cut itself."""
+    near = _WORD.finditer(text, max(0, cut - _LEAD), cut + _LEAD)
+    return next((word.span() for word in near if word.start() < cut < word.end()), (cut, cut))
 
 
 def _best_match(found: list[re.Match[str]]) -> re.Match[str]:

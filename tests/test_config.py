@@ -54,3 +54,10 @@ def test_any_value_is_refused_by_name_or_reads_the_same_twice(key, given_value):
         assert key in str(error)
     else:
         assert with_values(Settings(), {key: value_of(once, key)}) == once
+
+
+def test_a_setting_is_written_in_the_letter_case_of_the_file(tmp_path):
+    (path := tmp_path / "thresher.toml").write_text('format = "1"\n[Fetch]\nDelay = 2\n[TOPIC]\nThreshold = 0.3\n')
+    write_settings(path, {"fetch.delay": 3, "topic.threshold": "none"})
+    assert path.read_text() == 'format = "1"\n[Fetch]\nDelay = 3.0\n[TOPIC]\n'
+    assert read_settings(path) == with_values(Settings(), {"fetch.delay": 3})

@@ -75,8 +75,8 @@ def read_settings(path: Path) -> Settings:
         document = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise ThresherError(f"{path} is not valid TOML: {error}; quotes, = and , must be half-width") from None
-    if (version := document.pop("format", FORMAT)) != FORMAT:
-        raise ThresherError(f"{path} has format {version!r}, and this Thresher reads format {FORMAT}: upgrade it")
+    if (version := str(document.pop("format", FORMAT))) != str(FORMAT):
+        raise ThresherError(f"{path} has format {version}, and this Thresher reads format {FORMAT}: upgrade it")
     values: dict[str, Any] = {}
     for section, table in document.items():
         entries = {f"{section}.{name}": v for name, v in table.items()} if isinstance(table, dict) else {section: table}
@@ -96,12 +96,18 @@ def write_settings(path: Path, values: Mapping[str, Any]) -> None:
     document: Any = tomlkit.parse(read_text(path) if path.exists() else heading)
     for key in values:
         section, name = key.split(".")
-        table = document.setdefault(section, {})
+        table = document.setdefault(_as_written(section, document), {})
+        name = _as_written(name, table)
         if (value := value_of(settings, key)) is None:
             table.pop(name, None)
         else:
             table[name] = value
     replace_file(path, tomlkit.dumps(document).encode())
+
+
+def _as_written(key: str, table: Iterable[str]) -> str:
+    """In the letter case that the file has it in. Of several spellings the last counts, as in reading."""
+    return {written.lower(): written for written in table}.get(key, key)
 
 
 def _checked(declaration: Declaration, given: Any) -> Any:

@@ -40,3 +40,16 @@ def test_marks_are_written_replaced_and_taken_away(tmp_path):
     for place, mark in [("a.cn", "always"), ("b.cn", "never"), ("www.a.cn", "restored"), ("b.cn", None)]:
         write_mark(path, place, mark)
     assert read_marks(path).places == {"a.cn": "restored"}
+
+
+@pytest.mark.parametrize("top", ["site,mark\n", "站点标记\n,,\n网站\t标记\n", "Marks of 2025\n\n"])
+def test_a_title_and_a_header_are_passed_over(tmp_path, top):
+    (path := tmp_path / "sites.txt").write_text(f"{top}a.cn,always\nnever,b.cn  # advertising\n", encoding="utf-8")
+    assert read_marks(path).places == {"a.cn": "always", "b.cn": "never"}
+
+
+@pytest.mark.parametrize("line", ["a.cn", "a.cn nevr", "10.0.0.1 nevr", "a.cn b.cn never", "[a never"])
+def test_a_bad_first_line_is_no_title(tmp_path, line):
+    (path := tmp_path / "sites.txt").write_text(f"{line}\nb.cn never\n")
+    with pytest.raises(ThresherError, match="line 1"):
+        read_marks(path)

@@ -15,6 +15,7 @@ Mark = Literal["always", "never", "restored"]
 _SPELLINGS: dict[str, Mark] = {
     "always": "always", "总是": "always", "never": "never", "从不": "never", "restored": "restored", "恢复": "restored",
 }  # fmt: skip
+_SITE = re.compile(r"\w[.。][a-z]{2}|\d+(?:\.\d+){3}|://|localhost", re.IGNORECASE)
 _HEADING = (
     "# A site or directory, then: always (follow it first), never (leave it out) or restored (never blacklist).\n"
 )
@@ -45,11 +46,18 @@ def place_of(written: str) -> str:
 def read_marks(path: Path) -> Marks:
     places: dict[str, Mark] = {}
     for number, line in numbered_lines(unicodedata.normalize("NFKC", read_text(path)) if path.exists() else ""):
-        if not (words := [word for word in re.split(r'[\s,;"]+', line) if word]):
+        words = re.findall(r'[^\s,;|、"“”]+', re.split(r"\s#", line)[0])
+        marks = [_SPELLINGS[word.lower()] for word in words if word.lower() in _SPELLINGS]
+        others = [word for word in words if word.lower() not in _SPELLINGS]
+        is_heading = not (places or marks or _SITE.search(line))  # a title, or a header row
+        if not words or is_heading:
             continue
-        if len(words) != 2 or words[1].lower() not in _SPELLINGS:
-            raise ThresherError(f"{path}, line {number}: expected a site and then always, never or restored")
-        places[place_of(words[0])] = _SPELLINGS[words[1].lower()]
+        try:
+            if len(marks) != 1 or len(others) != 1:
+                raise ThresherError("expected a site and then always, never or restored, and nothing more")
+            places[place_of(others[0])] = marks[0]
+        except ThresherError as error:
+            raise ThresherError(f"{path}, line {number}: {error}") from None
     return Marks(places)
 
 

@@ -8,7 +8,7 @@ demo: .venv/.installed
 	$(BIN)/thresher demo
 
 test: .venv/.installed-test
-	tests/install-programs
+	tests/install-programs chromium postgresql
 	$(BIN)/thresher setup
 	$(BIN)/pytest
 
@@ -18,6 +18,7 @@ lint: .venv/.installed-test
 	$(BIN)/mypy
 
 test-cluster: .venv/.installed-test
+	tests/install-programs iproute2 util-linux
 	$(BIN)/pytest -m cluster
 
 test-airflow: .venv/.installed-test
@@ -29,9 +30,9 @@ bench: .venv/.installed-bench
 bench-quick: .venv/.installed-bench
 	$(BIN)/python -m benchmarks.speed --quick
 
-# Pin the newest versions that pyproject.toml allows.
+# Pin what pyproject.toml needs. Existing pins stay, unless UPGRADE=1 asks for the newest versions.
 lock: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --upgrade --universal --all-extras --no-header --no-annotate pyproject.toml -o constraints.txt
+	$(BIN)/uv pip compile --quiet $(if $(UPGRADE),--upgrade) --universal --all-extras --no-header --no-annotate pyproject.toml -o constraints.txt
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

@@ -67,7 +67,9 @@ def test_retry_after_holds_back_the_whole_host(server, task):
 def test_a_long_retry_after_rests_the_host(server, task):
     server.routes = {"/robots.txt": "", "/": listing("/a", "/b")}
     server.default = Reply(status=503, headers={"Retry-After": 7200})
-    site = task().run().entries["127.0.0.1"]
+    crawl = task().run()
+    crawl.entries["127.0.0.1"].next_fetch = 0  # as --refresh leaves it
+    site = crawl.run(revisit=True).entries["127.0.0.1"]
     assert len(server.requests) == 3
     assert site.reason == "HTTP 503, and asks for a pause of 7200 s"
     assert site.next_fetch > time.time() + 7000

@@ -179,3 +179,40 @@ def test_a_shell_is_drawn_in_the_browser_within_robots_txt(server, task):
 def test_a_shell_that_is_not_drawn_is_recorded_as_such(server, task):
     server.routes = {"/": SHELL}
     assert task({"render.shells": False}).run().state(server.url()) == ("fetched", Reason.NEEDS_SCRIPTS)
+
+
+@pytest.mark.parametrize(
+    ("section", "story", "anchor"),
+    [
+        ("/index.php?c={}", "/index.php?id={}", "{}"),
+        ("/news/list_{}.html", "/news/{}.html", "{}"),
+        ("/page?id={}", "/page?id=9{}", "{}"),
+        ("/page?id={}", "/page?id=9{}", "本周工作会议纪要之{}"),
+    ],
+)
+def test_articles_whose_urls_look_like_their_lists_are_no_trap(server, task, section, story, anchor):
+    def page_of(hrefs, text):
+        return "<ul>" + "".join(f'<li><a href="{href}">{text.format(n)}</a>' for n, href in enumerate(hrefs))
+
+    sections = {section.format(n): [story.format(f"{n:02}{k}") for k in range(5)] for n in range(20)}
+    server.routes = {"/": page_of(sections, "栏目{}")} | {path: page_of(it, anchor) for path, it in sections.items()}
+    server.routes |= {path: article(path) for stories in sections.values() for path in stories}
+    assert len(task({"focus.strategy": "breadth"}).run().articles) == 100
+
+
+def test_a_redirect_that_only_adds_a_session_id_gives_the_page(server, task):
+    server.routes = {"/a": redirect("/a;jsessionid=0A1B", 302), "/a;jsessionid=0A1B": article("a")}
+    assert task(seeds=[server.url("/a")]).run().articles == {server.url("/a")}
+
+
+def test_the_home_page_behind_a_redirect_is_no_soft_404(server, task):
+    server.routes = {"/robots.txt": "", "/": redirect("/cms/index.html")}
+    server.default = listing("/dead1", "/dead2")
+    assert task().run().run(revisit=True).state(server.url("/cms/index.html")) == ("fetched", None)
+
+
+def test_broken_pages_do_not_put_a_healthy_host_to_rest(server, task):
+    broken = {f"/{n}": Reply(status=403) for n in range(20)}
+    server.routes = broken | {"/": Reply(listing(*broken), headers={"ETag": "1"})}
+    crawl = task().run().run(revisit=True).run(revisit=True)
+    assert (crawl.entries["127.0.0.1"].next_fetch, server.paths.count("/19")) == (0, 3)

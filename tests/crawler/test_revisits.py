@@ -55,7 +55,7 @@ def test_retries_back_off_and_the_content_goes_only_when_they_are_used_up(server
     for _ in range(4):
         entry = crawl.run(revisit=True).entries[server.url("/a")]
         seen.append((entry.round, round(entry.next_fetch - entry.fetched_at)))
-    assert seen == [(1, 10), (1, 120), (1, 1440), (None, 60 * DAY)]
+    assert seen == [(1, 10), (1, 120), (1, 1440), (None, 7 * DAY)]
     assert entry.reason == "gave up: HTTP 500"
 
 

@@ -12,16 +12,14 @@ def setup(s3: bool) -> None:
     from thresher.phases.warmup import record_classes
     from thresher.search.install import install_opensearch
     from thresher.tables.jars import CORE_JARS, S3_JARS
-    from thresher.tables.session import class_archive
 
     for jars in [CORE_JARS, S3_JARS] if s3 else [CORE_JARS]:
         click.echo(f"Getting the {jars.name} jars…", err=True)
         jars.install(again=True)  # Ivy's cache, which spark-submit reads, may have been emptied since
     click.echo("Getting OpenSearch…", err=True)
     install_opensearch()
-    if not class_archive().exists():
-        click.echo("Preparing Spark to start quickly…", err=True)
-        record_classes()
+    click.echo("Preparing Spark to start quickly…", err=True)
+    record_classes()
     click.echo("Thresher is ready. Try: thresher demo")
 
 

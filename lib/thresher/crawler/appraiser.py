@@ -49,8 +49,9 @@ class Appraiser:
 
     def apply(self, entry: Entry, verdict: Verdict, terms: Terms, breadcrumb: Sequence[str]) -> None:
         entry.score, entry.relevant, entry.confidence = verdict
-        if entry.kind != "article" or self.marks.mark_of(entry.site, entry.url) == "never":
-            entry.relevant = False
+        if entry.relevant:
+            is_ruled_out = self.marks.mark_of(entry.site, entry.url) == "never" or self.rules.rejection(entry.url)
+            entry.relevant = entry.kind == "article" and not is_ruled_out
         categories = self.categorizer.categorize(list(breadcrumb), terms) if entry.relevant else None
         entry.categories = _json(categories)
 

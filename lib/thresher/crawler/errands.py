@@ -4,6 +4,8 @@ import time
 from dataclasses import replace
 from threading import Event
 
+from ada_url import join_url
+
 from thresher.page.charset import decode
 from thresher.settings import Settings
 from thresher.tables.schemas import Entry
@@ -26,6 +28,10 @@ class Errands:
 
     def page(self, entry: Entry) -> Response:
         return self._client.get(entry.url, entry.etag, entry.last_modified)
+
+    def detour(self, url: str, pause: float) -> Response:
+        self._closed.wait(pause)
+        return self._client.get(url)
 
     def robots(self, origin: str) -> Response:
         url: str | None = f"{origin}/robots.txt"
@@ -66,6 +72,14 @@ class Errands:
         self._closed.set()
         self._client.close()
         self._renderer.close()
+
+
+def detour_of(url: str, response: Response) -> str | None:
+    """Where a redirect leads that only adds a session id or the like. What is there is the page at the clean URL."""
+    if response.status not in REDIRECTS or not response.location or resolve(response.location, url) != url:
+        return None
+    written = join_url(url, response.location).partition("#")[0]
+    return written if written != url and written.startswith(f"{origin_of(url)}/") else None
 
 
 def _as_utf8(response: Response, html: str) -> Response:

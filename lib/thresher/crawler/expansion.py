@@ -37,11 +37,12 @@ class Expansion:
         if passes_on:
             confidence, misses = entry.promise, entry.misses
         if entry.kind == "article" and site.signatures[entry.signature] == 1:
-            traps.note_article(entry.url)
+            traps.note_article((entry.url, entry.anchor))
             self._admit(entry, targets, confidence, misses)
             return outlinks, confidence
-        unknown = [url for id_, url in targets if not self._frontier.knows(id_)]
-        offers = is_revisit or traps.note_other(entry.url, unknown, [url for _, url in targets])
+        sightings = {id_: (url, _words_of(link)) for (id_, url), link in targets.items()}
+        unknown = [sighting for id_, sighting in sightings.items() if not self._frontier.knows(id_)]
+        offers = is_revisit or traps.note_other((entry.url, entry.anchor), unknown, sightings.values())
         leads = self._admit(entry, targets, confidence, misses, barren=0 if offers else entry.barren + 1)
         if entry.kind == "article":  # a copy of one just read
             return outlinks, 0.0
@@ -74,7 +75,7 @@ class Expansion:
             if not frontier.wants(id_, depth, steps, promise):
                 continue
             entry = Entry(id_, url, site_of(url), depth=depth, role=link.role, parent=parent.url)
-            entry.anchor = f"{link.anchor} {link.context}".strip()[:_LONGEST_ANCHOR]
+            entry.anchor = _words_of(link)
             entry.promise, entry.misses, entry.barren = promise, steps, barren
             if not url.endswith(link.href.lstrip("./")):
                 entry.found_as = link.href
@@ -100,6 +101,10 @@ class Expansion:
         of_page, share = _PAGE_SHARE * relevance, (1 - _PAGE_SHARE) / width
         places = accumulate(are_headlines[:-1], initial=0)
         return [of_page + share * (sums[place + width] - sums[place]) for place in places]
+
+
+def _words_of(link: Link) -> str:
+    return f"{link.anchor} {link.context}".strip()[:_LONGEST_ANCHOR]
 
 
 def _only_passes_on(links: Iterable[Link]) -> bool:

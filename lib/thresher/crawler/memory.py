@@ -37,6 +37,7 @@ class SiteMemory:
         if self.strikes < _STRIKES:
             return None
         self.rests += 1
+        self.strikes = _STRIKES - 1  # after its rest, one failure of the host is enough for the next
         return now + min(back_off(self.rests), DAY)
 
     def recover(self) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from copy import copy
-from math import isclose
 
 import pyarrow as pa
 
@@ -14,6 +13,7 @@ from thresher.tables.schemas import SCHEMAS, Entry, Outcome, Reason, Segment, St
 from thresher.topic.terms import Terms
 from thresher.topic.yields import SiteYield
 
+_NOTABLE_SHIFT = 0.04  # a smaller one is not worth a row
 Batches = Iterable[pa.RecordBatch]
 
 
@@ -42,11 +42,10 @@ def rejudge(kit: Kit, batches: Batches) -> Iterator[pa.RecordBatch]:
         verdicts, trails = appraiser.judge.judge_many(documents), batch["breadcrumb"].to_pylist()
         moved = []
         for entry, verdict, terms, trail in zip(from_batch(batch, Entry), verdicts, documents, trails, strict=True):
-            labels, score = (entry.relevant, entry.categories), entry.score or 0.0
+            labels, score, confidence = (entry.relevant, entry.categories), entry.score or 0.0, entry.confidence or 0.0
             appraiser.apply(entry, verdict, terms, trail)
-            if labels != (entry.relevant, entry.categories) or not isclose(
-                score, verdict.score, rel_tol=0.03, abs_tol=0.01
-            ):
+            shift = max(abs(verdict.score - score), abs(verdict.confidence - confidence))
+            if labels != (entry.relevant, entry.categories) or shift > _NOTABLE_SHIFT:
                 moved.append(entry)
         yield to_batch(moved, SCHEMAS["crawldb"])
 

@@ -2,13 +2,14 @@
 
 from thresher.crawler import transitions
 from thresher.crawler.site import Site
-from thresher.settings import Settings
+from thresher.settings import DAY, Settings
 from thresher.tables.schemas import Entry, Outcome
 from thresher.web import failures
 from thresher.web.client import Response
 
 CHALLENGE = "blocked by a script or cookie challenge"
 _GONE = (400, 401, 404, 405, 410, 414, 451)
+_LONGEST_WAIT = 7 * DAY
 _OUR_LIMITS = {failures.NOT_ALLOWED: "fetch.networks", failures.TOO_LARGE: "fetch.max_megabytes"}
 
 
@@ -24,13 +25,14 @@ def take_setback(
         transitions.gone(entry, now, settings, cause)
         return Outcome.GONE
 
-    wait = response.retry_after or 0.0
+    wait = min(response.retry_after or 0.0, _LONGEST_WAIT)
     transitions.failed(entry, now, settings, f"{cause} (robots.txt)" if of_robots else cause, wait)
     site.memory.asked_to_wait_until = now + wait
-    # One broken page says little of its site; an unreadable robots.txt or a challenge says much.
-    is_the_pages_own = not response.failure and response.status not in (429, 503)
-    weight = 2.5 if of_robots or cause == CHALLENGE else 0.4 if is_the_pages_own else 1.0
-    if until := site.memory.strike(cause, weight, now):
+    # An unreadable robots.txt or a challenge says much of a site. A broken page says little, and only once.
+    weight = 2.5 if of_robots or cause == CHALLENGE else 1.0
+    if weight == 1 and not response.failure and response.status not in (429, 503):
+        weight, entry.priority = 0.2 * (entry.failures == 1), 0.0
+    if weight and (until := site.memory.strike(cause, weight, now)):
         site.rest(max(until, now + wait))
     if wait > settings.fetch.max_crawl_delay:
         site.memory.trouble = f"{cause}, and asks for a pause of {wait:.0f} s"

@@ -59,7 +59,7 @@ class Site:
         self._credit = 0
 
     def rest(self, until: float) -> None:
-        self.resting, self.entry.next_fetch = True, until
+        self.visited, self.resting, self.entry.next_fetch = True, True, until
 
     def to_entry(self) -> Entry:
         self.entry.memory, self.entry.reason = self.memory.to_json(), self.memory.trouble

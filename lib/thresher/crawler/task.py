@@ -4,10 +4,11 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from thresher.crawler.errands import Errands, read_robots
+from thresher.crawler.errands import Errands, detour_of, read_robots
 from thresher.crawler.frontier import Frontier
 from thresher.crawler.kit import Kit
 from thresher.crawler.restraint import Restraint
@@ -22,6 +23,8 @@ from thresher.web.client import Response
 from thresher.web.render import Renderer
 from thresher.web.urls import origin_of
 from thresher.web.workers import Workers
+
+_Errand = Literal["robots", "page", "detour", "drawing"]
 
 _NEWS_INTERVAL = 0.25
 _LONGEST_IDLE = 10.0  # seconds; with nothing to ask for longer, the next round may find more to do
@@ -38,7 +41,7 @@ class Orders:
 
 
 class _Answer(NamedTuple):
-    errand: Literal["robots", "page", "drawing"]
+    errand: _Errand
     site: Site
     lead: Lead
     response: Response
@@ -97,7 +100,9 @@ class FetchTask:
             site = self._frontier.sites[best[0]]
             if (lead := self._frontier.refresh(site)) is None or lead.entry.priority < best[1]:
                 continue
-            if (free_at := self._free_at(site)) > now:
+            if (free_at := self._free_at(site)) > now + max(self._fetch.max_crawl_delay, self._fetch.delay):
+                site.rest(free_at)  # its Retry-After outlasts a refresh
+            elif free_at > now:
                 scheduler.release(site.entry.site, free_at)
             elif self._restraint.holds_back(lead.entry.priority, now):
                 return min(self._fetch.delay / 10 + 0.002, _NEWS_INTERVAL)
@@ -107,7 +112,10 @@ class FetchTask:
 
     def _may_go_on(self, now: float) -> bool:
         in_time = now < self._started + self._fetch.round_seconds or not self._counts.requests + len(self._rows)
-        return in_time and self._counts.requests < self._orders.requests and len(self._frontier.leads) < _MOST_LEADS
+        return in_time and self._has_budget() and len(self._frontier.leads) < _MOST_LEADS
+
+    def _has_budget(self) -> bool:
+        return self._counts.requests < self._orders.requests
 
     def _pause(self, site: Site) -> float:
         asked = (rules.crawl_delay or 0.0 for _, rules in site.memory.robots.values())
@@ -122,7 +130,7 @@ class FetchTask:
         entry, origin = lead.entry, origin_of(lead.entry.url)
         read_at, rules = site.memory.robots.get(origin, (0.0, None))
         is_new = entry.status == Status.WAITING
-        if is_new and (reason := site.memory.traps.refusal(entry.url, entry.barren)):
+        if is_new and (reason := site.memory.traps.refusal((entry.url, entry.anchor), entry.barren)):
             self._frontier.rule_out(lead, reason)
         elif lead.stored_priority is not None and (reason := self._kit.gate.refusal(entry.url, entry.site)):
             self._frontier.close(lead)
@@ -131,7 +139,6 @@ class FetchTask:
             self._start("robots", site, lead, lambda: self._errands.robots(origin))
         elif (rules.crawl_delay or 0) > max(self._fetch.max_crawl_delay, self._fetch.delay):
             site.memory.trouble = f"asks for {rules.crawl_delay:g} s between requests (fetch.max_crawl_delay)"
-            site.visited = True
             site.rest(now + DAY)
         elif not rules.allows(entry.url):
             self._frontier.close(lead)
@@ -143,9 +150,7 @@ class FetchTask:
             self._start("page", site, lead, lambda: self._errands.page(entry))
         self._frontier.refresh(site)
 
-    def _start(
-        self, errand: Literal["robots", "page", "drawing"], site: Site, lead: Lead, job: Callable[[], Response]
-    ) -> None:
+    def _start(self, errand: _Errand, site: Site, lead: Lead, job: Callable[[], Response]) -> None:
         self._counts.hosts += not site.visited and site.memory.last_request < self._orders.robots_since
         site.visited = True
         self._frontier.scheduler.occupy(site.entry.site)
@@ -156,7 +161,11 @@ class FetchTask:
         site.memory.last_request = at
         if errand == "robots":
             self._receive_robots(site, lead, response, at)
-        elif row := self._visits.record(site, lead, response, at, may_draw=self._can_draw and errand == "page"):
+        elif errand == "page" and (detour := detour_of(lead.entry.url, response)) and self._has_budget():
+            self._counts.requests += 1
+            self._start("detour", site, lead, partial(self._errands.detour, detour, self._pause(site)))
+            return
+        elif row := self._visits.record(site, lead, response, at, may_draw=self._can_draw and errand != "drawing"):
             del self._asked[lead.entry.id]
             self._rows.append(row)
         else:

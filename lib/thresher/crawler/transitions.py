@@ -29,8 +29,11 @@ def fetched(entry: Entry, now: float, settings: Settings, *, changed: bool, wort
 def failed(entry: Entry, now: float, settings: Settings, reason: str, wait: float = 0.0) -> None:
     """The request failed in a way that may pass. The content stays until the retries are used up."""
     entry.failures += 1
+    if entry.role == "seed":
+        entry.interval = entry.interval or DAY
     if entry.failures >= settings.fetch.retries:
-        gone(entry, now, settings, f"gave up: {reason}")
+        _drop_content(entry, Status.GONE, f"gave up: {reason}")
+        _visited(entry, now, entry.interval or settings.revisit.longest)  # a host that comes back brings its pages back
     else:
         entry.status, entry.reason = Status.RETRY, reason
         _visited(entry, now, max(back_off(entry.failures), wait))

@@ -124,8 +124,10 @@ class Visits:
         if site.signatures[entry.signature] == 2 and not (memory.probed or page.problem or page.is_shell):
             memory.probed = True
             url = f"{origin_of(entry.url)}/no-such-page.html"
-            self._frontier.add(Entry(url_id(url), url, entry.site, priority=1.0, role="probe"))
-        is_home = target_of(entry.url) == "/" or entry.role == "seed"
+            self._frontier.add(
+                Entry(url_id(url), url, entry.site, priority=1.0, depth=max(entry.depth, 1), role="probe")
+            )
+        is_home = target_of(entry.url) == "/" or entry.depth == 0
         return page.says_missing or (entry.signature == memory.missing_signature and not is_home)
 
     def _soft_404(self, entry: Entry, now: float) -> Segment:

@@ -1,5 +1,6 @@
 """The part of updatedb that finds exact and near duplicates, and error pages that were taken for content."""
 
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from thresher.crawler.originals import PAIRS, pair_copies
@@ -10,35 +11,42 @@ from thresher.tables.schemas import Reason, Status
 
 def find_copies(job: Job) -> None:
     """Only articles that are new, or whose original has changed, are compared, and only within their bands."""
-    frames, done, applied = job.frames, job.ledger.get("copies found to", 0), job.store.last_round("crawldb")
-    if applied <= done:
+    frames, applied = job.frames, job.store.last_round("crawldb")
+    done, judged_by = job.ledger.get("copies found for", (0, None))
+    if not applied or (done, judged_by) == (applied, job.ledger.get("judged by")):
         return
     _drop_error_pages(job)
     entries = frames.sql("SELECT * FROM entries")
-    settled = entries.where((F.col("round") <= done) & F.col("bands").isNotNull()).select(
-        F.col("url").alias("settled_url")
-    )
     articles = entries.where(F.col("bands").isNotNull())
-    orphans = articles.where(F.col("copy_of").isNotNull()).join(
-        settled, F.col("copy_of") == F.col("settled_url"), "left_anti"
-    )
-    unsettled = articles.where(F.col("round") > done).select("id", "bands").unionByName(orphans.select("id", "bands"))
-
-    # Most bands hold one article, and they are left out before any sketch is moved.
-    bands = articles.select(F.explode("bands").alias("band")).groupBy("band").count().where("count > 1")
-    if done:
-        bands = bands.join(unsettled.select(F.explode("bands").alias("band")), "band", "left_semi")
-    article = F.struct("id", "url", "signature", "sketch", "precedence").alias("article")
-    members = articles.select(F.explode("bands").alias("band"), article).join(F.broadcast(bands), "band", "left_semi")
-    groups = members.groupBy("band").agg(F.collect_list("article").alias("articles")).select("articles")
-    pairs = frames.mapped(groups, pair_copies, PAIRS)
+    orphans = _orphans(articles, done)
+    unsettled = articles.where(F.col("round") > done).select("bands").union(orphans.select("bands")) if done else None
+    pairs = frames.mapped(_shared_bands(articles, unsettled), pair_copies, PAIRS)
 
     verdicts = pairs.unionByName(orphans.select("id"), allowMissingColumns=True)
     best = F.min(F.when(F.col("original").isNotNull(), F.struct("precedence", "original")))
     originals = verdicts.groupBy("id").agg(best["original"].alias("original"))
     changed = entries.join(F.broadcast(originals), "id", "inner").where("original IS DISTINCT FROM copy_of")
     frames.revise(changed.withColumn("copy_of", F.col("original")))
-    job.ledger.note("copies found to", applied)
+    job.ledger.note("copies found for", (applied, job.ledger.get("judged by")))
+
+
+def _orphans(articles: DataFrame, done: int) -> DataFrame:
+    """Copies whose original has changed or gone, or is off topic while they are not."""
+    settled = articles.where(F.col("round") <= done).selectExpr("url AS original", "relevant AS is_shown")
+    still_stands = (F.col("copy_of") == F.col("original")) & (F.col("is_shown") | ~F.col("relevant"))
+    return articles.where(F.col("copy_of").isNotNull()).join(settled, still_stands, "left_anti")
+
+
+def _shared_bands(articles: DataFrame, unsettled: DataFrame | None) -> DataFrame:
+    """The articles of each band that has several. Most have one, and are left out before any sketch is moved."""
+    band = F.explode("bands").alias("band")
+    shared = articles.select(band).groupBy("band").count().where("count > 1")
+    if unsettled is not None:
+        shared = shared.join(unsettled.select(band), "band", "left_semi")
+    precedence = F.concat((~F.col("relevant")).cast("string"), "precedence").alias("precedence")
+    article = F.struct("id", "url", "signature", "sketch", precedence).alias("article")
+    members = articles.select(band, article).join(F.broadcast(shared), "band", "left_semi")
+    return members.groupBy("band").agg(F.collect_list("article").alias("articles")).select("articles")
 
 
 def _drop_error_pages(job: Job) -> None:

@@ -76,8 +76,8 @@ class Crawl:
         publish_at, publish_round = time.time() + _PUBLISH_SECONDS, self.rounds + _PUBLISH_ROUNDS
         while (end := self._reason_to_end()) is None:
             left = None if self.max_pages is None else self.max_pages - job.progress.counts.requests
-            if generate_fetch(job, left) is None:
-                # A first retry is worth waiting for, once.
+            if (whole := generate_fetch(job, left)) is None:
+                # A first retry is worth waiting for, as long as waiting brings pages.
                 due = next_due(job.store, job.settings, revisits=False)
                 if has_waited or due is None or due > time.time() + FIRST_RETRY:
                     return End.NOTHING_DUE
@@ -85,11 +85,14 @@ class Crawl:
                 has_waited = True
                 continue
             self.rounds += 1
+            has_waited &= not whole.counts.fetched
             self._take_edits()
             if not self._reason_to_end() and (time.time() > publish_at or self.rounds >= publish_round):
                 seconds = self._publish()
                 publish_at = time.time() + max(_PUBLISH_SECONDS, seconds / _PUBLISHING_SHARE)
                 publish_round = self.rounds + _PUBLISH_ROUNDS
+                if self.forever:  # the open web never runs out of links, and revisits must not wait for that
+                    job.due_by = time.time()
         return end
 
     def _reason_to_end(self) -> End | None:

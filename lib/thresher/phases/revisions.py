@@ -49,7 +49,7 @@ def review_links(job: Job) -> None:
 def rejudge_articles(job: Job) -> None:
     """Judge the stored terms again if any of them were judged by another model."""
     kit = job.kit()
-    inputs = digest(kit.appraiser.judge.digest, kit.appraiser.categorizer.digest, kit.gate.marks)
+    inputs = digest(kit.appraiser.judge.digest, kit.appraiser.categorizer.digest, kit.gate.digest)
     if _is_stale(job, "judged by", inputs):
         articles = job.frames.sql(f"SELECT {_ENTRY}, terms, breadcrumb FROM pages WHERE kind = 'article'")
         job.frames.revise(job.frames.mapped(articles, partial(revision.rejudge, kit), SCHEMAS["crawldb"]))

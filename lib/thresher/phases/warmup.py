@@ -18,7 +18,8 @@ from thresher.tables.store import Store
 
 def record_classes() -> None:
     """Loading classes from that archive takes a quarter off Spark's part of a short crawl."""
-    archive = class_archive()
+    if (archive := class_archive()).exists():
+        return
     with TemporaryDirectory(dir=archive.parent) as scratch:
         draft, store = Path(scratch, archive.name), Store(scratch)
         os.environ["SPARK_SUBMIT_OPTS"] = shlex.quote(f"-XX:ArchiveClassesAtExit={draft}")
@@ -36,7 +37,7 @@ def record_classes() -> None:
 
 def _exercise(frames: Frames) -> None:
     entries = frames.of_entries([Entry(number, "", "") for number in (1, 2)])
-    merge_proposals(frames, frames.mapped(entries, iter, SCHEMAS["crawldb"]), 1)
+    merge_proposals(frames, frames.mapped(entries, lambda batches: iter(batches), SCHEMAS["crawldb"]), 1)
     pages = frames.sql("SELECT id FROM entries")
     frames.overwrite("ranks", rank_graph(pages, pages.selectExpr("id AS src", "3 - id AS dst"), 2))
     frames.sql("SELECT * FROM articles").collect()

@@ -1,8 +1,10 @@
 """Endless calendars and filters: each URL pattern of a site has a budget that shrinks while it yields nothing new."""
 
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from itertools import starmap
 from typing import Any, Self
 
 _FIRST_BUDGET, _MOST_BUDGET, _REWARD = 8.0, 100.0, 2.0
@@ -11,17 +13,22 @@ _TRIALS = 3  # visits to a new pattern, or pages that lead to it, before it must
 _DEEPEST = 6
 _LONGEST_BARREN_PATH = 100
 _MOST_PATTERNS = 500
+_HEADLINE = 8  # characters
+_MANY_LINKS = 4  # more new links of its own pattern than a calendar page has
 _DIGITS = re.compile(r"-?\d+")
+_NUMBERED_FILE = re.compile(r"([a-z_]{0,8})\d[\d_-]*(\.[a-z]{1,5})?")
+
+Sighting = tuple[str, str]  # a URL, and the words of the link to it
 
 
-def pattern_of(url: str) -> str:
-    """A URL's shape: its first folder without digits, its depth, its extension and whether it has a query."""
-    path, question_mark, _ = url[url.index("/", 8) :].partition("?")
+def pattern_of(url: str, anchor: str) -> str:
+    """A link's shape: enough to tell a site's lists from its articles, and too little for a trap to vary."""
+    path, question_mark, query = url[url.index("/", 8) :].partition("?")
     first, *rest = path[1:].split("/")
-    extension = rest[-1].rpartition(".")[2][:5] if rest and "." in rest[-1] else ""
-    return (
-        f"/{_DIGITS.sub('#', first[:40])}{'/*' * min(len(rest), _DEEPEST)}{extension and '.'}{extension}{question_mark}"
-    )
+    name = "".join(numbered.groups("")) if rest and (numbered := _NUMBERED_FILE.fullmatch(rest[-1])) else ""
+    last_parameter = _DIGITS.sub("#", query.rpartition("&")[2].partition("=")[0][:20]) if "=" in query else ""
+    shape = f"/{_DIGITS.sub('#', first[:40])}{'/*' * min(len(rest), _DEEPEST)}{name}{question_mark}{last_parameter}"
+    return f"{shape} under headlines" if len(anchor) >= _HEADLINE else shape
 
 
 @dataclass(slots=True)
@@ -37,22 +44,22 @@ class TrapBudgets:
     _accounts: dict[str, _Account] = field(default_factory=dict)
     _listings: set[int] = field(default_factory=set)
 
-    def refusal(self, url: str, barren: int) -> str | None:
+    def refusal(self, link: Sighting, barren: int) -> str | None:
         """Why not to follow a link, after this many pages in a row that offered nothing new."""
         if barren > _LONGEST_BARREN_PATH:
             return "trap: an endless path with nothing new on it"
-        if barren and (account := self._accounts.get(pattern := pattern_of(url))) and account.budget <= 0:
+        if barren and (account := self._accounts.get(pattern := pattern_of(*link))) and account.budget <= 0:
             return f"trap: pages like {pattern} yield nothing new"
         return None
 
-    def note_article(self, url: str) -> None:
-        self._reward(self._visit(pattern_of(url)), productive=True)
+    def note_article(self, page: Sighting) -> None:
+        self._reward(self._visit(pattern_of(*page)), productive=True)
 
-    def note_other(self, url: str, new_links: Collection[str], links: Collection[str]) -> bool:
+    def note_other(self, page: Sighting, new_links: Collection[Sighting], links: Iterable[Sighting]) -> bool:
         """Account for a page that is no new article, and say whether it offered anything."""
-        pattern = pattern_of(url)
+        pattern, new = pattern_of(*page), Counter(starmap(pattern_of, new_links))
         account = self._visit(pattern)
-        reached = [self._account(other) for other in set(map(pattern_of, new_links)) - {pattern}]
+        reached = [self._account(other) for other in new.keys() - {pattern}]
         productive = any(other.productive for other in reached)
         on_trial = [other for other in reached if other.visits + other.offers < _TRIALS]
         for other in on_trial:
@@ -60,10 +67,11 @@ class TrapBudgets:
         if productive or on_trial:
             self._reward(account, productive)
             return True
-        listing = hash(frozenset(link for link in links if self._may_pay(pattern_of(link), unless=pattern)))
-        account.budget -= 1 if listing in self._listings else _REARRANGED_COST
+        listing = hash(frozenset(link[0] for link in links if self._may_pay(pattern_of(*link), unless=pattern)))
+        may_list_its_like = account.productive or new[pattern] >= _MANY_LINKS
+        account.budget -= 1 if listing in self._listings and not may_list_its_like else _REARRANGED_COST
         self._listings.add(listing)
-        return False
+        return account.productive and account.budget > 0 and pattern in new
 
     def to_data(self) -> dict[str, list[Any]]:
         busiest = sorted(self._accounts.items(), key=lambda item: -item[1].visits)[:_MOST_PATTERNS]

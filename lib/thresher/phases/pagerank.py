@@ -13,6 +13,7 @@ DAMPING = 0.85
 _FLOOR = 1 - DAMPING  # the rank of a page that nothing links to
 # The error shrinks by at least the damping in each iteration. Only tiny graphs come near that bound.
 _ITERATIONS, _ITERATIONS_IF_TINY, _TINY = 20, 60, 200
+_LINKS_PER_PARTITION = 600_000
 _MOST_BROADCAST = 3_000_000  # pages whose ids fit in every executor
 _YARDSTICK = 0  # the id of an added vertex with no links
 
@@ -26,6 +27,8 @@ def pagerank(job: Job) -> None:
     ranked = f"entries WHERE round IS NOT NULL OR status = '{Status.REDIRECT}'"
     pages, count = frames.sql(f"SELECT id, url FROM {ranked}"), job.store.count(ranked)
     links = frames.sql("SELECT source_id AS src, target_id AS dst FROM linkdb")
+    # GraphX builds each partition whole in memory, at some 150 bytes a link.
+    links = links.repartition(max(2, job.store.count("linkdb") // _LINKS_PER_PARTITION), "src")
     ids = pages.select("id").hint("broadcast" if count < _MOST_BROADCAST else "merge")
     ranks = rank_graph(ids, links, _ITERATIONS if count > _TINY else _ITERATIONS_IF_TINY)
     frames.overwrite("ranks", pages.join(ranks, "id", "inner"))

@@ -8,6 +8,7 @@ from thresher.tables.rounds import total_counts
 from thresher.tables.schemas import Status
 from thresher.tables.store import Store
 
+_HEAD_START = 250  # requests; a crawl that wants every page gains nothing from the smallest rounds
 LEVEL = f"CAST(floor(priority * {LEVELS}) AS INT)"
 IS_VISITED = f"status NOT IN {(*Status.UNVISITED, Status.SITE)}"
 
@@ -34,7 +35,8 @@ class Due:
             SELECT site, {LEVEL} AS level, count(*) AS urls FROM entries WHERE {self.condition} GROUP BY 1, 2
             UNION ALL SELECT site, NULL, count(*) FROM entries WHERE {IS_VISITED} GROUP BY 1"""
         rests = f"SELECT site FROM entries WHERE status = '{Status.SITE}' AND next_fetch > {self.now}"
-        size = round_size(total_counts(store).requests, self.settings.fetch)
+        head_start = 0 if self.settings.focus.min_priority else _HEAD_START
+        size = round_size(total_counts(store).requests + head_start, self.settings.fetch)
         return plan_round(
             (Stock(**row) for row in store.rows(stocks)),
             {row["site"] for row in store.rows(rests)},

@@ -13,7 +13,7 @@ DAMPING = 0.85
 _FLOOR = 1 - DAMPING  # the rank of a page that nothing links to
 # The error shrinks by at least the damping in each iteration. Only tiny graphs come near that bound.
 _ITERATIONS, _ITERATIONS_IF_TINY, _TINY = 20, 60, 200
-_LINKS_PER_PARTITION = 600_000
+_LINKS_PER_PARTITION = 1_250_000
 _MOST_BROADCAST = 3_000_000  # pages whose ids fit in every executor
 _YARDSTICK = 0  # the id of an added vertex with no links
 

@@ -1,8 +1,8 @@
 """pagerank: R(u) = (1 - d) + d * sum of R(v) / N(v) over the pages v that link to u, by GraphFrames."""
 
 import math
+from typing import Any
 
-from graphframes import GraphFrame
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -11,44 +11,55 @@ from thresher.tables.schemas import Status
 
 DAMPING = 0.85
 _FLOOR = 1 - DAMPING  # the rank of a page that nothing links to
-# The error shrinks by at least the damping in each iteration. Only tiny graphs come near that bound.
-_ITERATIONS, _ITERATIONS_IF_TINY, _TINY = 20, 60, 200
-_LINKS_PER_PARTITION = 1_250_000
+# The error shrinks by at least the damping in each iteration, and only tiny graphs come near that bound.
+_ITERATIONS, _ITERATIONS_IF_TINY, _TINY = 25, 45, 200
 _MOST_BROADCAST = 3_000_000  # pages whose ids fit in every executor
-_YARDSTICK = 0  # the id of an added vertex with no links
+_LINKS_PER_PARTITION = 3_000_000  # each is built whole in memory
 
 
 def pagerank(job: Job) -> None:
     """Rank the pages that have content. A redirect passes its rank on; links to any other URL do not count."""
-    frames = job.frames
-    if job.ledger.get("ranked") == (inputs := job.store.state("linkdb")) or not job.store.last_round("linkdb"):
+    frames, store = job.frames, job.store
+    if job.ledger.get("ranked") == (inputs := store.state("linkdb")) or not store.last_round("linkdb"):
         return
     job.progress.phase = "ranking"
     ranked = f"entries WHERE round IS NOT NULL OR status = '{Status.REDIRECT}'"
-    pages, count = frames.sql(f"SELECT id, url FROM {ranked}"), job.store.count(ranked)
-    links = frames.sql("SELECT source_id AS src, target_id AS dst FROM linkdb")
-    # GraphX builds each partition whole in memory, at some 150 bytes a link.
-    links = links.repartition(max(2, job.store.count("linkdb") // _LINKS_PER_PARTITION), "src")
-    ids = pages.select("id").hint("broadcast" if count < _MOST_BROADCAST else "merge")
-    ranks = rank_graph(ids, links, _ITERATIONS if count > _TINY else _ITERATIONS_IF_TINY)
-    frames.overwrite("ranks", pages.join(ranks, "id", "inner"))
+    pages, count = frames.sql(f"SELECT id, url FROM {ranked}"), store.count(ranked)
+    # A page's links are distinct already.
+    links = frames.sql("SELECT source_id, target_id FROM linkdb WHERE source_id != target_id")
+    for end in links.columns:
+        ids = pages.select(F.col("id").alias(end)).hint("broadcast" if count < _MOST_BROADCAST else "merge")
+        links = links.join(ids, end, "left_semi")
+    partitions = max(frames.spark.sparkContext.defaultParallelism, store.count("linkdb") // _LINKS_PER_PARTITION + 1)
+    edges = links.select("source_id", "target_id").repartition(partitions, "source_id")
+    ranks = rank_links(edges, _ITERATIONS if count > _TINY else _ITERATIONS_IF_TINY)
+
+    highest = ranks.agg(F.max("pagerank")).collect()[0][0] or _FLOOR
+    rank = F.coalesce("pagerank", F.lit(_FLOOR))
+    scaled = F.log(rank / _FLOOR) / (math.log(highest / _FLOOR) or 1.0)
+    rows = pages.join(ranks, "id", "left").select("id", "url", rank.alias("pagerank"), scaled.alias("scaled"))
+    frames.overwrite("ranks", rows)
     frames.release_memory()
     job.ledger.note("ranked", inputs)
 
 
-def rank_graph(pages: DataFrame, links: DataFrame, iterations: int) -> DataFrame:
-    """Each page's `pagerank`, and that `scaled` to 0…1. A page links to another once, as `linkdb` has it."""
-    edges = links.where(F.col("src") != F.col("dst"))
-    for end in ("src", "dst"):
-        edges = edges.join(pages.select(F.col("id").alias(end)), end, "left_semi")
-    yardstick = pages.sparkSession.range(_YARDSTICK, _YARDSTICK + 1, numPartitions=1)
-    graph = GraphFrame(pages.union(yardstick), edges)
-    ranked: DataFrame = graph.pageRank(resetProbability=_FLOOR, maxIter=iterations).vertices
+def rank_links(edges: DataFrame, iterations: int) -> DataFrame:
+    """The `id` and `pagerank` of each vertex of the edges, which are pairs of long ids.
 
-    # GraphFrames rescales the ranks to a mean of 1. The yardstick's is the lowest, and shows by how much.
-    lowest, highest = ranked.agg(F.min("pagerank"), F.max("pagerank")).collect()[0]
-    ratio = F.col("pagerank") / lowest
-    scaled = F.log(ratio) / (math.log(highest / lowest) or 1.0)
-    return ranked.where(F.col("id") != _YARDSTICK).select(
-        "id", (ratio * _FLOOR).alias("pagerank"), scaled.alias("scaled")
+    This calls the routine behind `GraphFrame.pageRank`. That wrapper also caches every edge as a Row, joins a weight
+    back onto each, and rescales the ranks: several times the time and memory, for nothing that we use.
+    """
+    spark = edges.sparkSession
+    jvm: Any = spark._jvm
+    graphx, encoders = jvm.org.apache.spark.graphframes.graphx, jvm.org.apache.spark.sql.Encoders
+    none, integer = jvm.scala.Option.empty(), jvm.scala.reflect.ClassTag.Int()
+    level = jvm.org.apache.spark.storage.StorageLevel.MEMORY_AND_DISK()
+
+    pairs = getattr(edges._jdf, "as")(encoders.tuple(encoders.scalaLong(), encoders.scalaLong())).rdd()
+    graph = graphx.Graph.fromEdgeTuples(pairs, 0, none, level, level, integer)
+    normalized = False
+    result = graphx.lib.PageRank.runWithOptions(graph, iterations, _FLOOR, none, normalized, integer, integer)
+    as_pair = encoders.tuple(encoders.scalaLong(), encoders.scalaDouble())
+    return DataFrame(spark._jsparkSession.createDataset(result.vertices(), as_pair).toDF(), spark).toDF(
+        "id", "pagerank"
     )

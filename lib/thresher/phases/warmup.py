@@ -8,7 +8,7 @@ from typing import Any
 
 from pyspark import SparkContext
 
-from thresher.phases.pagerank import rank_graph
+from thresher.phases.pagerank import rank_links
 from thresher.phases.proposals import merge_proposals
 from thresher.tables.frames import Frames
 from thresher.tables.schemas import SCHEMAS, Entry
@@ -38,6 +38,5 @@ def record_classes() -> None:
 def _exercise(frames: Frames) -> None:
     entries = frames.of_entries([Entry(number, "", "") for number in (1, 2)])
     merge_proposals(frames, frames.mapped(entries, lambda batches: iter(batches), SCHEMAS["crawldb"]), 1)
-    pages = frames.sql("SELECT id FROM entries")
-    frames.overwrite("ranks", rank_graph(pages, pages.selectExpr("id AS src", "3 - id AS dst"), 2))
+    frames.overwrite("ranks", rank_links(frames.sql("SELECT id, 3 - id FROM entries"), 2))
     frames.sql("SELECT * FROM articles").collect()

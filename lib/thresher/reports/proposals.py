@@ -22,7 +22,7 @@ _FEWEST_SEARCHES, _LONGEST_QUERY, _QUERY_WEIGHT = 3, 12, 0.5
 class SeedProposal:
     url: str
     kind: str  # "host" or "list"
-    on_topic: int  # of the articles that it holds, or led to
+    on_topic: int  # of the articles that it holds, or links to
     articles: int
 
 
@@ -42,8 +42,9 @@ def propose_seeds(workspace: Workspace, limit: int = 20) -> list[SeedProposal]:
     articles = "entries WHERE kind = 'article' AND copy_of IS NULL AND part_of IS NULL"
     hosts = store.rows(f"SELECT min(url) AS url, {tally} FROM {articles} GROUP BY site")
     lists = store.rows(f"""
-        SELECT url, on_topic, articles FROM (SELECT parent, {tally} FROM {articles} GROUP BY parent)
-        JOIN (SELECT url FROM entries WHERE kind IN ('list', 'feed') AND role != 'pager') ON url = parent""")
+        SELECT url, {tally}
+        FROM (SELECT id AS list, url FROM entries WHERE kind IN ('list', 'feed') AND role != 'pager')
+        JOIN linkdb ON source_id = list JOIN (SELECT id, relevant FROM {articles}) ON id = target_id GROUP BY url""")
     found = [SeedProposal(kind="list", **row) for row in lists]
     found += [SeedProposal(f"{origin_of(row['url'])}/", "host", row["on_topic"], row["articles"]) for row in hosts]
     known = {seed.url for seed in read_seeds(workspace.seeds_file)}

@@ -1,5 +1,6 @@
 """The Delta tables as Spark sees them."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import pyarrow as pa
@@ -13,6 +14,7 @@ from thresher.tables.store import Store, tables_in
 from thresher.tables.views import with_views
 
 Work = Callable[[Iterable[pa.RecordBatch]], Iterator[pa.RecordBatch]]
+_GLOB_SIGNS = re.compile(r"[][{}*?\\]")  # which Spark would act on in a folder's name
 
 
 class Frames:
@@ -36,8 +38,8 @@ class Frames:
         """
         files = pa.table(self.store.table(name).get_add_actions(flatten=True)).to_pylist()
         paths = [file["path"] for file in files if not after_round or (file["max.round"] or 0) > after_round]
-        reader = self.spark.read.schema(from_arrow_schema(SCHEMAS[name])).option("__globPaths__", "false")
-        rows = reader.parquet(*(f"{self.location(name)}/{path}" for path in paths))
+        folder = _GLOB_SIGNS.sub(r"\\\g<0>", self.location(name))
+        rows = self.spark.read.schema(from_arrow_schema(SCHEMAS[name])).parquet(*(f"{folder}/{it}" for it in paths))
         return rows.where(F.col("round") > after_round) if after_round else rows
 
     def of_entries(self, entries: Sequence[Entry]) -> DataFrame:

@@ -20,7 +20,8 @@ from benchmarks.testweb import ServedWeb, testweb
 from thresher.tables.control import Control
 
 _EVERYTHING = ["--set", "focus.min_priority=0", "--set", "topic.threshold=0"]
-_PHASES = ["injecting", "fetching", "updating", "ranking", "indexing"]
+# A phase that is done does not come again, so a kill that is meant for it falls to the next.
+_TARGETS = [["injecting", "fetching"], ["fetching", "ranking"], ["updating"], ["ranking", "indexing"], ["indexing"]]
 
 
 @click.command(help=__doc__)
@@ -43,7 +44,7 @@ def main(articles: int, kills: int, seed: int, shared: Path) -> None:
         with testweb(shared, folder / "web", articles, seed=seed, port=8469) as web:
             thresher("init", killed, *web.init_options, *_EVERYTHING)
             chance = Random(seed)
-            hit = Counter(_kill(killed, _PHASES[n * len(_PHASES) // kills], chance) for n in range(kills))
+            hit = Counter(_kill(killed, _TARGETS[n * len(_TARGETS) // kills], chance) for n in range(kills))
             thresher("crawl", killed)
             same = _report(f"killed {dict(hit)}", killed, web) == expected
         time.sleep(20)  # the search node lingers
@@ -51,16 +52,16 @@ def main(articles: int, kills: int, seed: int, shared: Path) -> None:
         click.echo(f"same articles: {same}; processes left: {len(left)}")
 
 
-def _kill(workspace: Path, phase: str, chance: Random) -> str:
-    """Kill the driver alone, or all of its process group, at a random moment once the phase has begun."""
+def _kill(workspace: Path, phases: list[str], chance: Random) -> str:
+    """Kill the driver alone, or all of its process group, at a random moment once one of the phases has begun."""
     control, started, seen = Control(str(workspace / "tables")), time.time(), None
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([THRESHER, "crawl", workspace], start_new_session=True, **quiet) as crawl:
-        while crawl.poll() is None and not (seen and seen.started_at > started and seen.phase == phase):
+        while crawl.poll() is None and not (seen and seen.started_at > started and seen.phase in phases):
             time.sleep(0.1)
             seen = control.progress()
         with suppress(subprocess.TimeoutExpired):
-            crawl.wait(chance.uniform(0, 8))
+            crawl.wait(chance.uniform(0, 6 if "fetching" in phases else 3))
             return "ended first"
         seen = control.progress()
         chance.choice([os.kill, os.killpg])(crawl.pid, signal.SIGKILL)

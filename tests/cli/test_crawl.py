@@ -68,8 +68,8 @@ def test_a_crawl_survives_a_kill_and_a_ctrl_c_and_says_why_it_ends(tmp_path):
         with crawl_until_it_stalls() as killed:
             assert "another crawl or phase" in thresher("crawl", workspace.root, check=False).stderr
             started = psutil.Process(killed.pid).children(recursive=True)
+            spark = [it for it in started if "pyspark" in " ".join(it.as_dict(["cmdline"])["cmdline"] or ())]
             killed.kill()
-        spark = [it for it in started if "pyspark" in " ".join(it.cmdline() if it.is_running() else ())]
 
         with crawl_until_it_stalls() as interrupted:
             interrupted.send_signal(signal.SIGINT)

@@ -216,3 +216,10 @@ def test_broken_pages_do_not_put_a_healthy_host_to_rest(server, task):
     server.routes = broken | {"/": Reply(listing(*broken), headers={"ETag": "1"})}
     crawl = task().run().run(revisit=True).run(revisit=True)
     assert (crawl.entries["127.0.0.1"].next_fetch, server.paths.count("/19")) == (0, 3)
+
+
+def test_a_calendar_that_once_led_to_an_article_is_still_a_trap(server, task):
+    server.routes = {"/robots.txt": "", "/1": article(1, "/calendar?m=0"), "/2": article(2)}
+    server.default = lambda request: listing(f"/calendar?m={len(server.requests)}", "/2")
+    assert len(task(seeds=[server.url("/1")]).run(requests=200).articles) == 2
+    assert len(server.requests) < 20

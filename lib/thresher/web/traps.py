@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from itertools import starmap
 from typing import Any, Self
 
@@ -37,6 +37,7 @@ class _Account:
     visits: int = 0
     offers: int = 0  # pages that were rewarded for leading to it
     productive: bool = False  # has held an article, or led to a pattern that has
+    has_articles: bool = False
 
 
 @dataclass
@@ -53,7 +54,9 @@ class TrapBudgets:
         return None
 
     def note_article(self, page: Sighting) -> None:
-        self._reward(self._visit(pattern_of(*page)), productive=True)
+        account = self._visit(pattern_of(*page))
+        account.has_articles = True
+        self._reward(account, productive=True)
 
     def note_other(self, page: Sighting, new_links: Collection[Sighting], links: Iterable[Sighting]) -> bool:
         """Account for a page that is no new article, and say whether it offered anything."""
@@ -68,14 +71,14 @@ class TrapBudgets:
             self._reward(account, productive)
             return True
         listing = hash(frozenset(link[0] for link in links if self._may_pay(pattern_of(*link), unless=pattern)))
-        may_list_its_like = account.productive or new[pattern] >= _MANY_LINKS
+        may_list_its_like = account.has_articles or new[pattern] >= _MANY_LINKS
         account.budget -= 1 if listing in self._listings and not may_list_its_like else _REARRANGED_COST
         self._listings.add(listing)
-        return account.productive and account.budget > 0 and pattern in new
+        return account.has_articles and account.budget > 0 and pattern in new
 
     def to_data(self) -> dict[str, list[Any]]:
         busiest = sorted(self._accounts.items(), key=lambda item: -item[1].visits)[:_MOST_PATTERNS]
-        return {pattern: [round(it.budget, 1), it.visits, it.offers, it.productive] for pattern, it in busiest}
+        return {pattern: list(astuple(it)) for pattern, it in busiest}
 
     @classmethod
     def from_data(cls, data: dict[str, list[Any]]) -> Self:

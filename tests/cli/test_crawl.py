@@ -1,6 +1,7 @@
 """The commands as a user runs them, on the sample web and on small servers."""
 
 import json
+import os
 import signal
 import subprocess
 import time
@@ -54,10 +55,12 @@ def test_a_crawl_can_start_from_examples_alone(sample, tmp_path):
     assert "码头" in (tmp_path / "work/topic.txt").read_text(encoding="utf-8")
 
 
-def test_a_crawl_survives_a_kill_and_a_ctrl_c_and_says_why_it_ends(tmp_path):
+def test_a_crawl_survives_a_kill_and_a_signal_to_its_group_and_says_why_it_ends(tmp_path):
     def crawl_until_it_stalls():
         asked = server.paths.count("/stalls")
-        process = subprocess.Popen([BIN / "thresher", "crawl", workspace.root], stdout=subprocess.PIPE, text=True)
+        process = subprocess.Popen(
+            [BIN / "thresher", "crawl", workspace.root], stdout=subprocess.PIPE, text=True, start_new_session=True
+        )
         while server.paths.count("/stalls") == asked:
             assert process.poll() is None
             time.sleep(0.1)
@@ -72,7 +75,7 @@ def test_a_crawl_survives_a_kill_and_a_ctrl_c_and_says_why_it_ends(tmp_path):
             killed.kill()
 
         with crawl_until_it_stalls() as interrupted:
-            interrupted.send_signal(signal.SIGINT)
+            os.killpg(interrupted.pid, signal.SIGTERM)
             assert "it was interrupted" in interrupted.communicate()[0]
         assert list(exported(workspace.root)) == [server.url("/a")]
         assert [it for it in spark if it.is_running() and it.status() != psutil.STATUS_ZOMBIE] == []

@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -104,7 +105,12 @@ def _launch(master: str, log: Path) -> object:
         settings["spark.driver.extraJavaOptions"] += f" {shlex.quote(f'-XX:SharedArchiveFile={archive}')}"
     with log.open("w" if log.exists() and log.stat().st_size > _LOG_BYTES else "a") as file:
         conf = SparkConf(loadDefaults=False).setAll(list(settings.items()))
-        return launch_gateway(conf, {"stdout": file, "stderr": file})  # type: ignore[no-untyped-call]
+        # A service manager signals every process. The JVM inherits this deafness, and ends when we do.
+        handler = signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        try:
+            return launch_gateway(conf, {"stdout": file, "stderr": file})  # type: ignore[no-untyped-call]
+        finally:
+            signal.signal(signal.SIGTERM, handler)
 
 
 def _cause(error: Exception) -> str:

@@ -3,9 +3,16 @@ import shutil
 import pytest
 
 from tests.support.commands import thresher
+from tests.support.server import Server
 from tests.support.workspaces import discard
 from thresher.demo.server import sample_web
 from thresher.workspace import Workspace
+
+
+@pytest.fixture
+def server():
+    with Server() as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,6 @@
 import pytest
 
-from tests.support.server import Server
 from tests.support.workspaces import OneTask, make_workspace
-
-
-@pytest.fixture
-def server():
-    with Server() as running:
-        yield running
 
 
 @pytest.fixture

@@ -2,19 +2,12 @@
 
 import pytest
 
-from tests.support.server import Server
 from tests.support.workspaces import discard, make_workspace
 from thresher.phases.generate_fetch import generate_fetch
 from thresher.phases.inject import inject, make_due
 from thresher.phases.job import open_job
 from thresher.phases.proposals import apply_round
 from thresher.phases.updatedb import catch_up, settle
-
-
-@pytest.fixture
-def server():
-    with Server() as running:
-        yield running
 
 
 @pytest.fixture

@@ -89,7 +89,7 @@ def _train(brief: Brief, store: Store, feedback: Feedback) -> tuple[Judge, Categ
 
 def _sample(store: Store) -> list[tuple[Terms, list[str]]]:
     """Articles chosen by their URL's hash, so that a run can be repeated."""
-    count = next(store.rows("SELECT count(*) AS n FROM entries WHERE kind = 'article'"))["n"]
+    count = store.count("entries WHERE kind = 'article'")
     chosen = f"kind = 'article' AND copy_of IS NULL AND id % {count // _SAMPLE + 1} = 0"
     rows = store.rows(f"SELECT terms, breadcrumb FROM pages WHERE {chosen} ORDER BY id") if count else ()
     return [(Terms.from_bytes(row["terms"]), row["breadcrumb"]) for row in rows]

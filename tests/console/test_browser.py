@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.console.client import ODD, PORT, RAIL, index_articles, serving
+from tests.support.server import stall
 from thresher.config import write_settings
 from thresher.library.feedback import read_feedback
 from thresher.tables.articles import articles_at, current_articles
@@ -88,8 +89,11 @@ def test_the_editors_day(crawled_console, sample, tab):
     assert (article["title"], article["text"], article["original_changed"]) == ("改过的标题", "第一段\n第二段", False)
 
 
-def test_rejecting_a_page_lowers_the_others_of_its_kind(crawled_console, tab):
+def test_rejecting_a_page_lowers_the_others_of_its_kind(crawled_console, server, tab):
     console = crawled_console
+    server.routes["/"] = stall  # so that the crawl cannot end before it is stopped
+    console.workspace.seeds_file.write_text(server.url())
+    write_settings(console.workspace.root / "thresher.toml", {"fetch.timeout": 600})
     store = Store(console.workspace.tables_path)
     before = {article.url: article for article in current_articles(store)}
     rejected, alike = sorted(url for url, article in before.items() if "经营许可" in article.title)  # two licences
@@ -98,6 +102,9 @@ def test_rejecting_a_page_lowers_the_others_of_its_kind(crawled_console, tab):
     tab.get_by_role("button", name="Reject").click()
     expect(tab.get_by_role("status")).to_contain_text("Rejected 1 article.")
     crawl(tab)
+    while "/" not in server.paths:
+        assert console.json("/api/crawl")
+        tab.wait_for_timeout(100)
     tab.get_by_role("button", name="Stop").click()  # even a crawl that fetches nothing learns
     wait_for_the_end(tab)
     expect(tab.locator("pre")).to_contain_text("it was asked to")

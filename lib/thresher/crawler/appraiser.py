@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from thresher.page import fingerprint
 from thresher.page.model import Page
@@ -22,6 +22,12 @@ _PRINT_VERSION = re.compile(r"(?<![a-z])(?:print(?:able|er|page|view)?|dayin|amp
 _OWN_WORK = re.compile("本站|本网|本报|本刊|原创")
 
 
+class Reading(NamedTuple):
+    entry: Entry
+    segment: Segment
+    repeated: RepeatedText  # on the page's site
+
+
 @dataclass
 class Appraiser:
     reader: Reader
@@ -32,20 +38,22 @@ class Appraiser:
     marks: Marks
     templates_only: bool
 
-    def read(self, entry: Entry, segment: Segment, repeated: RepeatedText | None) -> Page:
-        """Read the segment's bytes, and fill in its content and the entry's."""
-        page = self.reader.read(segment.raw or b"", entry.url, segment.content_type or "", repeated)
-        entry.reason = segment.reason = page.problem
-        if self.templates_only and page.kind == "article" and (not page.template or page.template_failed):
-            page.kind, entry.reason = "other", "matches no site template (extract.templates_only)"
-        terms = self.analyzer.terms(page.zones)
-        self._identify(entry, page)
-        self.apply(entry, self.judge.judge(terms), terms, page.breadcrumb)
-        _describe(segment, page)
-        segment.score = entry.score
-        segment.terms = terms.to_bytes() if page.kind == "article" else None
-        entry.round = segment.round
-        return page
+    def read(self, readings: Sequence[Reading]) -> list[Page]:
+        """Read each segment's bytes, and fill in its content and its entry's.
+
+        Every step takes all the pages before the next begins, which finds its code and tables in the CPU's cache.
+        """
+        pages = [self._page(*reading) for reading in readings]
+        documents = [self.analyzer.terms(page.zones) for page in pages]
+        verdicts = self.judge.judge_many(documents)
+        for (entry, segment, _), page, terms, verdict in zip(readings, pages, documents, verdicts, strict=True):
+            self._identify(entry, page)
+            self.apply(entry, verdict, terms, page.breadcrumb)
+            _describe(segment, page)
+            segment.score = entry.score
+            segment.terms = terms.to_bytes() if page.kind == "article" else None
+            entry.round = segment.round
+        return pages
 
     def apply(self, entry: Entry, verdict: Verdict, terms: Terms, breadcrumb: Sequence[str]) -> None:
         entry.score, entry.relevant, entry.confidence = verdict
@@ -54,6 +62,13 @@ class Appraiser:
             entry.relevant = entry.kind == "article" and not is_ruled_out
         categories = self.categorizer.categorize(list(breadcrumb), terms) if entry.relevant else None
         entry.categories = _json(categories)
+
+    def _page(self, entry: Entry, segment: Segment, repeated: RepeatedText) -> Page:
+        page = self.reader.read(segment.raw or b"", entry.url, segment.content_type or "", repeated)
+        entry.reason = segment.reason = page.problem
+        if self.templates_only and page.kind == "article" and (not page.template or page.template_failed):
+            page.kind, entry.reason = "other", "matches no site template (extract.templates_only)"
+        return page
 
     def _identify(self, entry: Entry, page: Page) -> None:
         entry.kind, entry.copy_of = page.kind, None

@@ -1,4 +1,4 @@
-"""A fetch task as an executor runs it: Arrow batches of entries in, Arrow batches of `segments` out."""
+"""A fetch task as an executor runs it: Arrow batches of entries in, rows of `segments` out."""
 
 import gc
 import time
@@ -11,11 +11,10 @@ from thresher.crawler.frontier import Frontier, Territory
 from thresher.crawler.kit import Kit
 from thresher.crawler.task import FetchTask, Orders
 from thresher.tables.control import Control, Counts, TaskNews
-from thresher.tables.rows import from_batch, to_batch
-from thresher.tables.schemas import SCHEMAS, Entry, Segment, Status
+from thresher.tables.rows import from_batch
+from thresher.tables.schemas import Entry, Segment, Status
 
 _GC_THRESHOLDS = (5000, 20, 100)  # by default the collector walks the whole frontier again and again
-_BATCH_BYTES = 4_000_000
 _NEWS_INTERVAL = 1.0
 _STRAGGLING = 10.0  # seconds for which a task goes on after half of them have ended
 
@@ -30,7 +29,7 @@ class Assignment:
     run_started: float
     after_crash: bool
 
-    def run(self, task: int, attempt: int, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    def run(self, task: int, attempt: int, batches: Iterable[pa.RecordBatch]) -> Iterator[Segment]:
         kit = self.kit
         territory = Territory(task, len(self.budgets), self.owners)
         frontier = Frontier(territory, kit.gate, kit.steering, kit.settings.fetch.depth)
@@ -41,27 +40,15 @@ class Assignment:
             lookout.carry_on(Counts())
             time.sleep(2 * _NEWS_INTERVAL)
         orders = Orders(self.round, self.budgets[task], self.run_started, self.after_crash or attempt > 0)
-        yield from segment_batches(FetchTask(kit, frontier, orders, lookout.carry_on).run())
+        yield from FetchTask(kit, frontier, orders, lookout.carry_on).run()
         lookout.finish()
-
-
-def segment_batches(rows: Iterable[Segment]) -> Iterator[pa.RecordBatch]:
-    held, size = [], 0
-    for row in rows:
-        held.append(row)
-        size += len(row.raw or b"") + 500 * len(row.entries)
-        if size > _BATCH_BYTES:
-            yield to_batch(held, SCHEMAS["segments"])
-            held, size = [], 0
-    if held:
-        yield to_batch(held, SCHEMAS["segments"])
 
 
 def _fill(frontier: Frontier, batches: Iterable[pa.RecordBatch]) -> None:
     entries: list[Entry] = []
     for batch in batches:
-        visited = batch.select(["id", "depth"]).drop_null()
-        frontier.visited.update(zip(*(column.to_numpy().tolist() for column in visited.columns), strict=True))
+        ids, depths = (batch[name].flatten().to_numpy().tolist() for name in ("ids", "depths"))
+        frontier.visited.update(zip(ids, depths, strict=True))
         entries += from_batch(pa.RecordBatch.from_struct_array(batch["entry"].drop_null()), Entry)
     for entry in sorted(entries, key=lambda entry: (entry.status != Status.SITE, entry.id)):
         if entry.status == Status.SITE:

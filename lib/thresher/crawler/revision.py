@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from copy import copy
+from functools import cache
 
 import pyarrow as pa
 
-from thresher.crawler.executor import segment_batches
+from thresher.crawler.appraiser import Reading
 from thresher.crawler.kit import Kit
 from thresher.crawler.memory import SiteMemory
+from thresher.page.repeated import RepeatedText
 from thresher.tables.rows import from_batch, to_batch
 from thresher.tables.schemas import SCHEMAS, Entry, Outcome, Reason, Segment, Status
 from thresher.topic.terms import Terms
@@ -17,21 +19,21 @@ _NOTABLE_SHIFT = 0.04  # a smaller one is not worth a row
 Batches = Iterable[pa.RecordBatch]
 
 
-def reread(kit: Kit, memories: dict[str, str], round_number: int, batches: Batches) -> Iterator[pa.RecordBatch]:
+def reread(kit: Kit, memories: dict[str, str], round_number: int, batches: Batches) -> Iterator[Segment]:
     """Entries with their stored bytes, to new rows of `segments`."""
-
-    def rows() -> Iterator[Segment]:
-        for batch in batches:
-            stored = (batch[name].to_pylist() for name in ("content_at", "content_type", "raw"))
-            for entry, at, content_type, raw in zip(from_batch(batch, Entry), *stored, strict=True):
-                row = Segment(round_number, Outcome.REREAD, entry.id, entry.url, at, entries=[entry])
-                row.content_type, row.raw, reason = content_type, raw, entry.reason
-                kit.appraiser.read(entry, row, SiteMemory.from_json(memories.get(entry.site)).repeated)
-                if entry.status != Status.FETCHED or reason == Reason.NEEDS_SCRIPTS:
-                    entry.reason = reason
-                yield row
-
-    return segment_batches(rows())
+    repeated_on = cache(lambda site: SiteMemory.from_json(memories.get(site)).repeated.to_data())
+    for batch in batches:
+        readings, reasons = [], batch["reason"].to_pylist()
+        stored = (batch[name].to_pylist() for name in ("content_at", "content_type", "raw"))
+        for entry, at, content_type, raw in zip(from_batch(batch, Entry), *stored, strict=True):
+            row = Segment(round_number, Outcome.REREAD, entry.id, entry.url, at, entries=[entry])
+            row.content_type, row.raw = content_type, raw
+            readings.append(Reading(entry, row, RepeatedText.from_data(repeated_on(entry.site))))
+        kit.appraiser.read(readings)
+        for (entry, row, _), reason in zip(readings, reasons, strict=True):
+            if entry.status != Status.FETCHED or reason == Reason.NEEDS_SCRIPTS:
+                entry.reason = reason
+            yield row
 
 
 def rejudge(kit: Kit, batches: Batches) -> Iterator[pa.RecordBatch]:

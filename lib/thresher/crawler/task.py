@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from thresher.crawler.errands import Errands, detour_of, read_robots
 from thresher.crawler.frontier import Frontier
@@ -15,7 +15,7 @@ from thresher.crawler.restraint import Restraint
 from thresher.crawler.setbacks import cause_of
 from thresher.crawler.site import Site
 from thresher.crawler.steering import Lead
-from thresher.crawler.visits import Visits
+from thresher.crawler.visits import Visit, Visits
 from thresher.settings import DAY
 from thresher.tables.control import Counts
 from thresher.tables.schemas import Outcome, Segment, Status
@@ -25,11 +25,14 @@ from thresher.web.urls import origin_of
 from thresher.web.workers import Workers
 
 _Errand = Literal["robots", "page", "detour", "drawing"]
+_Answer = tuple[_Errand, Visit]
 
 _NEWS_INTERVAL = 0.25
 _LONGEST_IDLE = 10.0  # seconds; with nothing to ask for longer, the next round may find more to do
 _MOST_LEADS = 250_000  # bounds a task's memory
 _ENTRIES_PER_ROW = 5000
+# Pages are read faster together, but their verdicts come later, which only a large round can afford.
+_MOST_AT_ONCE, _REQUESTS_FOR_ONE_MORE, _BYTES_AT_ONCE = 16, 700, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -40,14 +43,6 @@ class Orders:
     after_crash: bool  # so nobody knows when each host was last asked
 
 
-class _Answer(NamedTuple):
-    errand: _Errand
-    site: Site
-    lead: Lead
-    response: Response
-    at: float
-
-
 class FetchTask:
     def __init__(self, kit: Kit, frontier: Frontier, orders: Orders, carry_on: Callable[[Counts], bool]) -> None:
         """`carry_on` is told the counts so far, several times a second, and says whether to go on."""
@@ -55,7 +50,8 @@ class FetchTask:
         self._fetch = kit.settings.fetch
         self._visits = Visits(kit, frontier, orders.round)
         self._errands = Errands(kit.settings, kit.guard)
-        self._workers: Workers[_Answer] = Workers(self._fetch.connections)
+        self._at_once = min(1 + orders.requests // _REQUESTS_FOR_ONE_MORE, _MOST_AT_ONCE)
+        self._workers: Workers[_Answer] = Workers(self._fetch.connections, 2 * self._at_once)
         self._can_draw = Renderer.available(kit.settings.render)
         self._counts = Counts()
         self._asked: dict[int, Lead] = {}
@@ -84,11 +80,21 @@ class FetchTask:
             if not self._workers.open and (pause is None or (pause > _LONGEST_IDLE and has_answers)):
                 yield from self._rows
                 return
-            if answer := self._workers.next_result(_NEWS_INTERVAL if pause is None else min(pause, _NEWS_INTERVAL)):
-                self._receive(answer)
+            if answers := self._answers(_NEWS_INTERVAL if pause is None else min(pause, _NEWS_INTERVAL)):
+                self._visits.read([visit for errand, visit in answers if errand != "robots"])
+                for answer in answers:
+                    self._receive(*answer)
                 has_answers = True
             yield from self._rows
             self._rows.clear()
+
+    def _answers(self, timeout: float) -> list[_Answer]:
+        answers, size = [], 0
+        for errand, visit in islice(self._workers.results(timeout), self._at_once):
+            answers.append((errand, visit))
+            if (size := size + len(visit.response.body)) > _BYTES_AT_ONCE:
+                break
+        return answers
 
     def _dispatch(self, now: float) -> float | None:
         """Start what can be started, and say in how many seconds more may be, if that is a matter of time."""
@@ -154,10 +160,10 @@ class FetchTask:
         self._counts.hosts += not site.visited and site.memory.last_request < self._orders.robots_since
         site.visited = True
         self._frontier.scheduler.occupy(site.entry.site)
-        self._workers.start(lambda: _Answer(errand, site, lead, job(), time.time()))
+        self._workers.start(lambda: (errand, Visit(site, lead, job(), time.time())))
 
-    def _receive(self, answer: _Answer) -> None:
-        errand, site, lead, response, at = answer
+    def _receive(self, errand: _Errand, visit: Visit) -> None:
+        site, lead, response, at = visit.site, visit.lead, visit.response, visit.at
         site.memory.last_request = at
         if errand == "robots":
             self._receive_robots(site, lead, response, at)
@@ -165,13 +171,13 @@ class FetchTask:
             self._counts.requests += 1
             self._start("detour", site, lead, partial(self._errands.detour, detour, self._pause(site)))
             return
-        elif row := self._visits.record(site, lead, response, at, may_draw=self._can_draw and errand != "drawing"):
-            del self._asked[lead.entry.id]
-            self._rows.append(row)
-        else:
+        elif self._can_draw and errand != "drawing" and self._visits.needs_drawing(visit):
             rules, pause = site.memory.robots[origin_of(lead.entry.url)][1], self._pause(site)
             self._start("drawing", site, lead, lambda: self._errands.draw(lead.entry.url, response, rules, pause))
             return
+        else:
+            del self._asked[lead.entry.id]
+            self._rows.append(self._visits.record(visit))
         self._frontier.scheduler.release(site.entry.site, self._free_at(site))
         self._frontier.refresh(site)
 

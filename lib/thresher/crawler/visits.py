@@ -1,8 +1,11 @@
 """From a response to a row of `segments`, with the URL's next state."""
 
+from collections.abc import Sequence
 from copy import copy
+from dataclasses import dataclass
 
 from thresher.crawler import transitions
+from thresher.crawler.appraiser import Reading
 from thresher.crawler.errands import REDIRECTS
 from thresher.crawler.expansion import Expansion
 from thresher.crawler.frontier import Frontier
@@ -18,22 +21,51 @@ from thresher.web.robots import robots_tag
 from thresher.web.urls import origin_of, target_of, url_id
 
 
+@dataclass(slots=True)
+class Visit:
+    site: Site
+    lead: Lead
+    response: Response
+    at: float
+    content: tuple[Segment, Page] | None = None
+
+
 class Visits:
     def __init__(self, kit: Kit, frontier: Frontier, round_number: int) -> None:
         self.expansion = Expansion(frontier)
         self._kit, self._frontier, self._round = kit, frontier, round_number
         self._settings = kit.settings
 
-    def record(self, site: Site, lead: Lead, response: Response, now: float, may_draw: bool) -> Segment | None:
-        """The row for a response; or None, with nothing changed, if the page should be drawn in a browser first."""
+    def read(self, visits: Sequence[Visit]) -> None:
+        """Read the pages that came, all together. Nothing is recorded yet."""
+        unread = []
+        for visit in visits:
+            if visit.response.status in (200, 203) and not visit.response.failure:
+                entry = copy(visit.lead.entry)
+                row = self._row(entry, Outcome.FETCHED, visit.at)
+                row.raw, row.content_type = visit.response.body, visit.response.content_type
+                if feed := self._read_feed(entry, row):
+                    visit.content = row, feed
+                else:
+                    unread.append((visit, Reading(entry, row, visit.site.memory.repeated)))
+        pages = self._kit.appraiser.read([reading for _, reading in unread])
+        for (visit, reading), page in zip(unread, pages, strict=True):
+            visit.content = reading.segment, page
+
+    def needs_drawing(self, visit: Visit) -> bool:
+        if not visit.content:
+            return False
+        page, render = visit.content[1], self._settings.render
+        is_listed = any(f".{visit.site.entry.site}".endswith(f".{name.removeprefix('www.')}") for name in render.sites)
+        return page.file_type == "html" and not page.is_challenge and (is_listed or (render.shells and page.is_shell))
+
+    def record(self, visit: Visit) -> Segment:
+        """The row for a visit that has been `read`."""
+        site, lead, response, now = visit.site, visit.lead, visit.response, visit.at
         before, reward = lead.entry, 0.0
-        if response.status in (200, 203) and not response.failure:
-            entry = copy(before)
-            row = self._row(entry, Outcome.FETCHED, now)
-            row.raw, row.content_type = response.body, response.content_type
-            page = self._read_feed(entry, row) or self._kit.appraiser.read(entry, row, site.memory.repeated)
-            if may_draw and self._needs_drawing(site, page):
-                return None
+        if visit.content:
+            row, page = visit.content
+            entry = row.entries[0]
             if page.is_challenge:
                 row = self.fail(site, copy(before), response, now, CHALLENGE)
             elif self._is_missing(site, entry, page):
@@ -108,11 +140,6 @@ class Visits:
         entry.signature = url_id("".join(item.url for item in items))
         links = [Link(item.url, item.title, role="feed" if item.is_feed else "link") for item in items]
         return Page(file_type="feed", links=links)
-
-    def _needs_drawing(self, site: Site, page: Page) -> bool:
-        render = self._settings.render
-        is_listed = any(f".{site.entry.site}".endswith(f".{name.removeprefix('www.')}") for name in render.sites)
-        return page.file_type == "html" and not page.is_challenge and (is_listed or (render.shells and page.is_shell))
 
     def _is_missing(self, site: Site, entry: Entry, page: Page) -> bool:
         """Whether this is the site's way of saying 404. One text under two URLs is cause to ask for a made-up one."""

@@ -1,21 +1,22 @@
 """generate_fetch: choose a round's URLs, crawl from them, and append what was fetched to `segments`."""
 
 import time
-from collections.abc import Iterable, Iterator
 from functools import partial
 
 import pyarrow as pa
-from pyspark import TaskContext
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from thresher.crawler.due import IS_VISITED, LEVEL, Due
 from thresher.crawler.executor import Assignment
 from thresher.crawler.plan import LEVELS, Plan
+from thresher.phases.fetching import run_task
 from thresher.phases.job import Job
 from thresher.tables.frames import Frames
 from thresher.tables.rounds import Round, read_rounds
 from thresher.tables.schemas import SCHEMAS, Status
+
+_LISTS_PER_TASK = 16
 
 
 def generate_fetch(job: Job, most_requests: int | None = None) -> Round | None:
@@ -33,22 +34,14 @@ def generate_fetch(job: Job, most_requests: int | None = None) -> Round | None:
     job.control.forget_tasks()
     assignment = Assignment(job.kit(), number, plan.budgets, plan.owners, store.path, job.due_by, after_crash)
     inputs = _inputs(job.frames, plan, due, number).repartitionById(len(plan.budgets), "task")
-    # The write must follow at once: any step between could make Spark run the tasks, and the requests, twice.
-    fetched = job.frames.mapped(inputs, partial(_run_task, assignment), SCHEMAS["segments"])
     job.progress.phase, job.progress.round = "fetching", number
-    job.frames.append("segments", fetched, number)
+    job.frames.append_round(inputs, partial(run_task, assignment), number)
 
     (whole,) = read_rounds(store, after=number - 1)
     job.progress.phase = "updating"
     job.progress.counts += whole.counts
     job.control.forget_tasks()
     return whole
-
-
-def _run_task(assignment: Assignment, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    context = TaskContext.get()
-    assert context is not None
-    return assignment.run(context.partitionId(), context.attemptNumber(), batches)
 
 
 def _inputs(frames: Frames, plan: Plan, due: Due, number: int) -> DataFrame:
@@ -64,6 +57,10 @@ def _inputs(frames: Frames, plan: Plan, due: Due, number: int) -> DataFrame:
     is_chosen = (F.col("level") > F.col("lowest")) | ((F.col("level") == F.col("lowest")) & is_drawn)
     whole = candidates.where(F.expr(is_site) | is_chosen)
     visited = frames.sql(f"SELECT site, id, depth FROM entries WHERE {IS_VISITED}").join(shares, "site", "inner")
+    # As lists: Spark takes as long to hand Python a row with a null entry as one with a whole entry.
+    lists = visited.groupBy("task", F.pmod("id", F.lit(_LISTS_PER_TASK))).agg(
+        F.collect_list("id").alias("ids"), F.collect_list("depth").alias("depths")
+    )
     return whole.select("task", F.struct(*SCHEMAS["crawldb"].names).alias("entry")).unionByName(
-        visited.select("task", "id", "depth"), allowMissingColumns=True
+        lists.select("task", "ids", "depths"), allowMissingColumns=True
     )

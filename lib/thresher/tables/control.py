@@ -10,7 +10,7 @@ from typing import Any, Self
 from pyarrow.fs import FileSelector, FileType, LocalFileSystem
 
 from thresher.files import replace_file
-from thresher.tables.s3 import S3
+from thresher.tables.s3 import file_system_of
 
 _SILENCE = 10.0  # seconds without news after which a crawl is taken to have been killed
 
@@ -47,9 +47,7 @@ class TaskNews:
 
 class Control:
     def __init__(self, tables_path: str) -> None:
-        self._s3 = S3.of(tables_path)
-        self._files = self._s3.file_system() if self._s3 else LocalFileSystem()
-        self._folder = f"{tables_path.removeprefix('s3://')}/_control"
+        self._files, self._folder = file_system_of(f"{tables_path}/_control")
 
     def request_stop(self) -> None:
         """Ask the crawl to stop. Its tasks return what they have, which cancelling their job would lose."""
@@ -93,11 +91,11 @@ class Control:
 
     def _write(self, name: str, data: dict[str, Any]) -> None:
         path, content = f"{self._folder}/{name}", json.dumps(data).encode()
-        if self._s3:  # where an object appears whole
+        if isinstance(self._files, LocalFileSystem):
+            replace_file(Path(path), content)
+        else:  # an object appears whole
             with self._files.open_output_stream(path) as stream:
                 stream.write(content)
-        else:
-            replace_file(Path(path), content)
 
     def _read(self, name: str) -> Any:
         with suppress(FileNotFoundError), self._files.open_input_stream(f"{self._folder}/{name}") as stream:

@@ -8,12 +8,14 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from thresher.tables.parts import PARTS, write_part
 from thresher.tables.rows import to_batch
-from thresher.tables.schemas import SCHEMAS, Entry
+from thresher.tables.schemas import SCHEMAS, Entry, Segment
 from thresher.tables.store import Store, tables_in
 from thresher.tables.views import with_views
 
 Work = Callable[[Iterable[pa.RecordBatch]], Iterator[pa.RecordBatch]]
+RoundWork = Callable[[Iterable[pa.RecordBatch]], Iterator[Segment]]
 _GLOB_SIGNS = re.compile(r"[][{}*?\\]")  # which Spark would act on in a folder's name
 
 
@@ -62,6 +64,12 @@ class Frames:
     def append(self, name: str, rows: DataFrame, round_number: int | None = None) -> None:
         options = {} if round_number is None else self.store.round_options(round_number)
         rows.write.format("delta").mode("append").options(**options).save(self.location(name))
+
+    def append_round(self, rows: DataFrame, work: RoundWork, round_number: int) -> None:
+        """Append to `segments` what `work` makes of each partition. Spark runs it once, unless it fails."""
+        location = self.store.location("segments")
+        parts = self.mapped(rows, lambda batches: write_part(location, round_number, work(batches)), PARTS)
+        self.store.add_round(round_number, (part.asDict() for part in parts.collect()))
 
     def overwrite(self, name: str, rows: DataFrame) -> None:
         rows.write.format("delta").mode("overwrite").save(self.location(name))

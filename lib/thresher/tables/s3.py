@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from pyarrow.fs import FileSelector, FileType, S3FileSystem
+from pyarrow.fs import FileSelector, FileSystem, FileType, LocalFileSystem, S3FileSystem
 
 from thresher.errors import ThresherError
 
@@ -66,3 +66,9 @@ class S3:
     def file_system(self) -> S3FileSystem:
         # A delayed open writes a small file in one request.
         return S3FileSystem(region=self.region, endpoint_override=self.endpoint, allow_delayed_open=True)
+
+
+def file_system_of(location: str) -> tuple[FileSystem, str]:
+    """pyarrow's way to a folder or an s3:// address, and the path that it knows it by."""
+    s3 = S3.of(location)
+    return s3.file_system() if s3 else LocalFileSystem(), location.removeprefix("s3://")

@@ -1,12 +1,13 @@
 """The Delta tables without Spark: creating them, asking how far they have come, and querying them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
-from deltalake import DeltaTable, QueryBuilder
+from deltalake import CommitProperties, DeltaTable, QueryBuilder, Transaction
 from deltalake.exceptions import DeltaError, TableNotFoundError
+from deltalake.transaction import AddAction
 
 from thresher.errors import ThresherError
 from thresher.tables.s3 import S3
@@ -87,6 +88,15 @@ class Store:
     def round_options(round_number: int) -> dict[str, str]:
         """The writer options that record a round, and that make Delta skip a second write of it."""
         return {"txnAppId": _ROUND, "txnVersion": str(round_number)}
+
+    def add_round(self, round_number: int, parts: Iterable[dict[str, Any]]) -> None:
+        """Make the files that a round's tasks wrote part of `segments`, all at once."""
+        if round_number <= self.last_round("segments"):
+            raise ThresherError(f"another crawl has written round {round_number} to {self.path}: run only one")
+        actions: list[Any] = [AddAction(**part, partition_values={}, data_change=True) for part in parts]
+        properties = CommitProperties(app_transactions=[Transaction(_ROUND, round_number)])
+        table = self._opened["segments"]
+        table.create_write_transaction(actions, "append", table.schema(), commit_properties=properties)
 
     def batches(self, query: str) -> Iterator[pa.RecordBatch]:
         """Run SQL over the tables and the views `entries`, `pages` and `articles`."""

@@ -1,6 +1,8 @@
 """Cutting text into words, the same way for the crawl, the index and the query."""
 
+import codecs
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
@@ -9,6 +11,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import rjieba
 from xxhash import xxh3_64_hexdigest
 
@@ -18,6 +21,7 @@ from thresher.topic.keywords import read_keywords
 # jieba looks a word up only within a run of these characters, so no other can be added to its dictionary.
 _ADDABLE = re.compile(r"(?=.*[\u3400-\u9fff])[\u3400-\u9fffa-z0-9+#&._%-]{2,}")
 _DICTIONARY_SEPARATOR = re.compile(r"[\s,;、\"']+")
+_FOLDED = np.zeros(sys.maxunicode + 1, "<u4")  # by code point, each worked out when it is first met
 
 
 def package_file(package: str, name: str) -> Path:
@@ -33,15 +37,11 @@ def _simplified() -> dict[str, str]:
     return {line[0]: line[2] for _, line in numbered_lines(table)}
 
 
-class _Folding(dict[int, int]):
-    """A table for `str.translate` that works out each character when it first meets it."""
-
-    def __missing__(self, code: int) -> int:
-        character = "\ufffd" if 0xD800 <= code <= 0xDFFF else chr(code)  # rjieba refuses a lone surrogate
-        while (plainer := _plainer(character)) != character:
-            character = plainer
-        self[code] = ord(character)
-        return ord(character)
+def _plainest(code: int) -> int:
+    character = "\ufffd" if 0xD800 <= code <= 0xDFFF else chr(code)  # rjieba refuses a lone surrogate
+    while (plainer := _plainer(character)) != character:
+        character = plainer
+    return ord(character)
 
 
 def _plainer(character: str) -> str:
@@ -52,12 +52,15 @@ def _plainer(character: str) -> str:
     return next((form for form in forms if len(form) == 1 and form != character), character)
 
 
-_FOLDING = _Folding()
-
-
 def fold(text: str) -> str:
     """Fold width, case, accents and traditional characters, one character for one, so that offsets hold."""
-    return text.translate(_FOLDING)
+    codes = np.frombuffer(codecs.utf_32_le_encode(text, "surrogatepass")[0], "<u4")
+    folded = _FOLDED.take(codes)
+    if np.count_nonzero(folded) < len(codes):
+        new = list(set(codes[folded == 0].tolist()))
+        _FOLDED[new] = list(map(_plainest, new))
+        folded = _FOLDED.take(codes)
+    return codecs.utf_32_le_decode(folded.tobytes())[0]
 
 
 @lru_cache(maxsize=2)

@@ -1,6 +1,6 @@
 """Threads that wait on the network, as many as it takes to keep the one reading thread busy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
@@ -13,11 +13,11 @@ _PATIENCE = 0.005  # seconds of waiting that show the network to be the limit
 
 
 class Workers(Generic[Result]):
-    def __init__(self, most: int) -> None:
-        self._most = most
+    def __init__(self, most: int, fewest: int) -> None:
+        self._most, self._fewest = most, min(max(fewest, _NARROWEST), most)
         self._pool = ThreadPoolExecutor(most, "fetch")
         self._done: SimpleQueue[Future[Result]] = SimpleQueue()
-        self._window = min(_NARROWEST, most)
+        self._window = self._fewest
         self.open = 0
 
     @property
@@ -28,17 +28,22 @@ class Workers(Generic[Result]):
         self.open += 1
         self._pool.submit(job).add_done_callback(self._done.put)
 
-    def next_result(self, timeout: float) -> Result | None:
+    def results(self, timeout: float) -> Iterator[Result]:
+        """Wait for one result, and go on for as long as more are ready."""
         may_widen = not self.has_room and self._window < self._most
         try:
             future = self._done.get(timeout=_PATIENCE if may_widen else timeout)
         except Empty:
             self._window += may_widen
-            return None
-        if self._done.qsize() > _BACKLOG:
-            self._window = max(self._window - 1, _NARROWEST)
-        self.open -= 1
-        return future.result()
+            return
+        while True:
+            if self._done.qsize() > _BACKLOG:
+                self._window = max(self._window - 1, self._fewest)
+            self.open -= 1
+            yield future.result()
+            if self._done.empty():
+                return
+            future = self._done.get()
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,15 @@
+"""What an executor does in the fetch phase. It stands apart so that executors import none of the driver's code."""
+
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+from pyspark import TaskContext
+
+from thresher.crawler.executor import Assignment
+from thresher.tables.schemas import Segment
+
+
+def run_task(assignment: Assignment, batches: Iterable[pa.RecordBatch]) -> Iterator[Segment]:
+    context = TaskContext.get()
+    assert context is not None
+    return assignment.run(context.partitionId(), context.attemptNumber(), batches)

@@ -66,7 +66,7 @@ def _ranking(job: Job, links: int) -> float:
         F.xxhash64(source).alias("source_id"),
         F.xxhash64(target).alias("target_id"),
     )
-    job.frames.append("linkdb", rows, 1)
+    rows.write.format("delta").mode("append").options(**job.store.round_options(1)).save(job.frames.location("linkdb"))
     return _timed(lambda: pagerank(job))
 
 

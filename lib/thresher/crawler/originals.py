@@ -14,9 +14,8 @@ _MOST_COMPARISONS = 20  # for one article in one band, so that a thousand form l
 def pair_copies(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Each input row holds one band's articles; each output row is a copy and an original that it has there."""
     for batch in batches:
-        # Copies share most of their bands, and one look at each group is enough.
-        groups = {frozenset(it["id"] for it in group): group for group in batch["articles"].to_pylist()}
-        yield pa.RecordBatch.from_pylist([pair for group in groups.values() for pair in _pairs(group)], PAIRS)
+        groups = batch["articles"].to_pylist()
+        yield pa.RecordBatch.from_pylist([pair for group in groups for pair in _pairs(group)], PAIRS)
 
 
 def _pairs(articles: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:

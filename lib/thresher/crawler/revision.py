@@ -10,6 +10,7 @@ from thresher.crawler.appraiser import Reading
 from thresher.crawler.kit import Kit
 from thresher.crawler.memory import SiteMemory
 from thresher.page.repeated import RepeatedText
+from thresher.tables.parts import segment_batches
 from thresher.tables.rows import from_batch, to_batch
 from thresher.tables.schemas import SCHEMAS, Entry, Outcome, Reason, Segment, Status
 from thresher.topic.terms import Terms
@@ -19,7 +20,7 @@ _NOTABLE_SHIFT = 0.04  # a smaller one is not worth a row
 Batches = Iterable[pa.RecordBatch]
 
 
-def reread(kit: Kit, memories: dict[str, str], round_number: int, batches: Batches) -> Iterator[Segment]:
+def reread(kit: Kit, memories: dict[str, str], round_number: int, batches: Batches) -> Iterator[pa.RecordBatch]:
     """Entries with their stored bytes, to new rows of `segments`."""
     repeated_on = cache(lambda site: SiteMemory.from_json(memories.get(site)).repeated.to_data())
     for batch in batches:
@@ -30,10 +31,10 @@ def reread(kit: Kit, memories: dict[str, str], round_number: int, batches: Batch
             row.content_type, row.raw = content_type, raw
             readings.append(Reading(entry, row, RepeatedText.from_data(repeated_on(entry.site))))
         kit.appraiser.read(readings)
-        for (entry, row, _), reason in zip(readings, reasons, strict=True):
+        for (entry, _, _), reason in zip(readings, reasons, strict=True):
             if entry.status != Status.FETCHED or reason == Reason.NEEDS_SCRIPTS:
                 entry.reason = reason
-            yield row
+        yield from segment_batches(reading.segment for reading in readings)
 
 
 def rejudge(kit: Kit, batches: Batches) -> Iterator[pa.RecordBatch]:

@@ -10,7 +10,7 @@ import re
 import struct
 from bisect import bisect_left
 from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from math import log
 from typing import NamedTuple
@@ -53,7 +53,10 @@ _TITLE_BREAK = re.compile(r"[_|｜【】\[\]]|[-–—]+(?!\d)")
 _NOT_LETTERS = re.compile(r"\W+")
 
 
-class _Piece(NamedTuple):
+_Piece = tuple[int, ...]  # the three sums of one clause
+
+
+class _Stretch(NamedTuple):
     length: int
     letters: int
     facts: int
@@ -87,8 +90,7 @@ def bands(sketch: bytes) -> list[int]:
 def is_copy(a: bytes, b: bytes) -> bool:
     """Whether two sketches are of one article. In doubt they are not: a copy shown twice costs less than a loss."""
     a, b = sorted((a, b))  # the alignment is not symmetric, and the answer must be
-    (a_notice, a_title, a_pieces), (b_notice, b_title, b_pieces) = _unpack(a), _unpack(b)
-    a_set, b_set = set(a_pieces), set(b_pieces)
+    (a_notice, a_title, a_pieces, a_set), (b_notice, b_title, b_pieces, b_set) = _unpack(a), _unpack(b)
     if 3 * len(a_set & b_set) <= min(len(a_set), len(b_set)):
         return False
     longer = max(_total(a_pieces).length, _total(b_pieces).length)
@@ -118,15 +120,17 @@ def is_copy(a: bytes, b: bytes) -> bool:
     return least <= _SHORT_LINE and most <= max(_LEAD, 0.15 * longer)
 
 
-def _is_small_edit(ours: _Piece, theirs: _Piece, clause: float) -> bool:
+def _is_small_edit(ours: _Stretch, theirs: _Stretch, clause: float) -> bool:
     least, most = sorted((ours.length, theirs.length))
     if least == 0:
         return most <= _SHORT_LINE
     return ours.facts == theirs.facts and most <= 6 * clause and most - least <= _SHORT_LINE / 2
 
 
-def _differences(a: list[_Piece], b: list[_Piece]) -> list[tuple[_Piece, _Piece, bool]]:
+def _differences(a: list[_Piece], b: list[_Piece]) -> list[tuple[_Stretch, _Stretch, bool]]:
     """Each stretch where the texts differ: the sums of both sides, and whether it opens or closes the text."""
+    if a == b:
+        return []
     steps = SequenceMatcher(None, [piece[:2] for piece in a], [piece[:2] for piece in b], autojunk=False).get_opcodes()
     stretches = (
         (_total(a[a_start:a_end]), _total(b[b_start:b_end]), at in (0, len(steps) - 1))
@@ -136,16 +140,18 @@ def _differences(a: list[_Piece], b: list[_Piece]) -> list[tuple[_Piece, _Piece,
     return [(ours, theirs, at_edge) for ours, theirs, at_edge in stretches if ours[:2] != theirs[:2]]
 
 
-def _total(pieces: list[_Piece]) -> _Piece:
+def _total(pieces: list[_Piece]) -> _Stretch:
     length, letters, facts = map(sum, zip((0, 0, 0), *pieces, strict=True))
-    return _Piece(length, letters & 0xFFFF, facts & 0xFFFF)
+    return _Stretch(length, letters & 0xFFFF, facts & 0xFFFF)
 
 
-def _unpack(sketch: bytes) -> tuple[bool, int, list[_Piece]]:
+@lru_cache(maxsize=64)  # an article is compared with several in a row
+def _unpack(sketch: bytes) -> tuple[bool, int, list[_Piece], set[_Piece]]:
     version, is_notice, title = _HEADER.unpack_from(sketch)
     if version != FORMAT:
         raise ThresherError(f"a page's sketch has format {version}, and this version of Thresher reads {FORMAT}")
-    return is_notice, title, list(map(_Piece._make, _PIECE.iter_unpack(sketch[_HEADER.size :])))
+    pieces = list(_PIECE.iter_unpack(sketch[_HEADER.size :]))
+    return is_notice, title, pieces, set(pieces)
 
 
 def _hash(content: bytes) -> int:

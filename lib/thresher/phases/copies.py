@@ -40,9 +40,11 @@ def _orphans(articles: DataFrame, done: int) -> DataFrame:
 def _shared_bands(articles: DataFrame, unsettled: DataFrame | None) -> DataFrame:
     """The articles of each band that has several. Most have one, and are left out before any sketch is moved."""
     band = F.explode("bands").alias("band")
-    shared = articles.select(band).groupBy("band").count().where("count > 1")
+    bands = articles.select(band, "id").groupBy("band").agg(F.count("id").alias("size"), F.bit_xor("id").alias("who"))
     if unsettled is not None:
-        shared = shared.join(unsettled.select(band), "band", "left_semi")
+        bands = bands.join(unsettled.select(band), "band", "left_semi")
+    # Copies share most of their bands, and one band is enough for the same articles.
+    shared = bands.where("size > 1").groupBy("who").agg(F.min("band").alias("band"))
     precedence = F.concat((~F.col("relevant")).cast("string"), "precedence").alias("precedence")
     article = F.struct("id", "url", "signature", "sketch", precedence).alias("article")
     members = articles.select(band, article).join(F.broadcast(shared), "band", "left_semi")

@@ -6,10 +6,10 @@ import pyarrow as pa
 from pyspark import TaskContext
 
 from thresher.crawler.executor import Assignment
-from thresher.tables.schemas import Segment
+from thresher.tables.parts import segment_batches
 
 
-def run_task(assignment: Assignment, batches: Iterable[pa.RecordBatch]) -> Iterator[Segment]:
+def run_task(assignment: Assignment, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     context = TaskContext.get()
     assert context is not None
-    return assignment.run(context.partitionId(), context.attemptNumber(), batches)
+    return segment_batches(assignment.run(context.partitionId(), context.attemptNumber(), batches))

@@ -4,6 +4,7 @@ from delta import DeltaTable
 from pyspark.sql import functions as F
 
 from thresher.crawler.ledger import digest
+from thresher.crawler.outlinks import link_batches
 from thresher.phases.job import Job
 from thresher.tables.schemas import Outcome
 
@@ -20,15 +21,7 @@ def update_links(job: Job) -> None:
         linkdb = DeltaTable.forPath(frames.spark, frames.location("linkdb")).alias("link")
         linkdb.merge(latest.alias("page"), "link.source_id = page.id").whenMatchedDelete().execute()
     pages = fetches.join(F.broadcast(latest), ["id", "round"], "left_semi")
-    links = pages.select("round", "id", "url", F.explode("outlinks").alias("link")).select(
-        "round",
-        F.col("id").alias("source_id"),
-        F.col("link.id").alias("target_id"),
-        F.col("url").alias("source"),
-        F.col("link.url").alias("target"),
-        "link.anchor",
-    )
-    frames.append("linkdb", links, applied)
+    frames.append_round("linkdb", pages.select("round", "id", "url", "outlinks"), link_batches, applied)
 
 
 def shorten_paths(job: Job) -> None:

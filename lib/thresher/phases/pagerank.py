@@ -57,6 +57,7 @@ def rank_links(edges: DataFrame, iterations: int) -> DataFrame:
 
     pairs = getattr(edges._jdf, "as")(encoders.tuple(encoders.scalaLong(), encoders.scalaLong())).rdd()
     graph = graphx.Graph.fromEdgeTuples(pairs, 0, none, level, level, integer)
+    graph.edges().cache()  # or they are built again for each of three steps
     normalized = False
     result = graphx.lib.PageRank.runWithOptions(graph, iterations, _FLOOR, none, normalized, integer, integer)
     as_pair = encoders.tuple(encoders.scalaLong(), encoders.scalaDouble())

@@ -21,7 +21,7 @@ def reread_pages(job: Job) -> None:
         columns = f"{_ENTRY}, content_at, content_type, raw"
         pages = frames.sql(f"SELECT {columns} FROM pages WHERE raw IS NOT NULL AND kind != 'feed'")
         work = partial(revision.reread, job.kit(), _memories(job), number)
-        frames.append_round(pages, work, number)
+        frames.append_round("segments", pages, work, number)
         apply_round(job)
         job.ledger.note("read by", inputs)
 

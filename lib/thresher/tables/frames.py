@@ -10,12 +10,11 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from thresher.tables.parts import PARTS, write_part
 from thresher.tables.rows import to_batch
-from thresher.tables.schemas import SCHEMAS, Entry, Segment
+from thresher.tables.schemas import SCHEMAS, Entry
 from thresher.tables.store import Store, tables_in
 from thresher.tables.views import with_views
 
 Work = Callable[[Iterable[pa.RecordBatch]], Iterator[pa.RecordBatch]]
-RoundWork = Callable[[Iterable[pa.RecordBatch]], Iterator[Segment]]
 _GLOB_SIGNS = re.compile(r"[][{}*?\\]")  # which Spark would act on in a folder's name
 
 
@@ -61,15 +60,11 @@ class Frames:
     def location(self, name: str) -> str:
         return self.store.location(name).replace("s3://", "s3a://", 1)
 
-    def append(self, name: str, rows: DataFrame, round_number: int | None = None) -> None:
-        options = {} if round_number is None else self.store.round_options(round_number)
-        rows.write.format("delta").mode("append").options(**options).save(self.location(name))
-
-    def append_round(self, rows: DataFrame, work: RoundWork, round_number: int) -> None:
-        """Append to `segments` what `work` makes of each partition. Spark runs it once, unless it fails."""
-        location = self.store.location("segments")
-        parts = self.mapped(rows, lambda batches: write_part(location, round_number, work(batches)), PARTS)
-        self.store.add_round(round_number, (part.asDict() for part in parts.collect()))
+    def append_round(self, name: str, rows: DataFrame, work: Work, round_number: int) -> None:
+        """Append what `work` makes of each partition. Spark runs it once, unless it fails."""
+        location, schema = self.store.location(name), SCHEMAS[name]
+        parts = self.mapped(rows, lambda batches: write_part(location, schema, work(batches)), PARTS)
+        self.store.add_round(name, round_number, (part.asDict() for part in parts.collect()))
 
     def overwrite(self, name: str, rows: DataFrame) -> None:
         rows.write.format("delta").mode("overwrite").save(self.location(name))
@@ -78,4 +73,6 @@ class Frames:
         """Append entries to `crawldb`, each in place of the revision that it carries, if it carries one."""
         revision = F.lit(self.store.table("crawldb").version() + 1).cast("long")
         stamped = entries.withColumns({"replaces": F.col("revision"), "revision": revision})
-        self.append("crawldb", stamped.select(SCHEMAS["crawldb"].names), round_number)
+        options = {} if round_number is None else self.store.round_options(round_number)
+        writer = stamped.select(SCHEMAS["crawldb"].names).write.format("delta").mode("append")
+        writer.options(**options).save(self.location("crawldb"))

@@ -1,4 +1,4 @@
-"""The files of `segments`, written where their rows are made: through the JVM, a page costs five times as much."""
+"""A round's files in `segments` and `linkdb`, which Arrow writes in a fifth of the time that the JVM would take."""
 
 import json
 import time
@@ -15,32 +15,35 @@ from thresher.tables.schemas import SCHEMAS, Segment
 
 Item = TypeVar("Item")
 # What Delta's log says of a file.
-PARTS = pa.schema(
-    [("path", pa.string()), ("size", pa.int64()), ("modification_time", pa.int64()), ("stats", pa.string())]
-)
+PARTS = pa.schema({"path": pa.string(), "size": pa.int64(), "modification_time": pa.int64(), "stats": pa.string()})
 
 _BATCH_BYTES, _GROUP_BYTES = 2_000_000, 24_000_000  # of rows held as objects, and as Arrow
-_FILTERED_BY = ["round", "outcome"]
-_OPTIONS: dict[str, Any] = {"compression": "zstd", "use_dictionary": _FILTERED_BY, "write_statistics": _FILTERED_BY}
+_OPTIONS: dict[str, Any] = {
+    "compression": "zstd",
+    "use_dictionary": ["round", "outcome", "source_id", "target_id", "source", "target", "anchor"],
+    "write_statistics": ["round", "outcome"],
+}
 
 
-def write_part(location: str, round_number: int, rows: Iterable[Segment]) -> Iterator[pa.RecordBatch]:
+def write_part(location: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Write one task's rows, and describe the file. It is no part of the table until `Store.add_round` names it."""
     files, folder = file_system_of(location)
-    name, count = f"part-{uuid4()}.zstd.parquet", 0
-    with pq.ParquetWriter(f"{folder}/{name}", SCHEMAS["segments"], files, **_OPTIONS) as writer:
-        for group in _row_groups(rows):
+    name, count, rounds = f"part-{uuid4()}.zstd.parquet", 0, set()
+    with pq.ParquetWriter(f"{folder}/{name}", schema, files, **_OPTIONS) as writer:
+        for group in map(pa.Table.from_batches, _bundles(batches, pa.RecordBatch.get_total_buffer_size, _GROUP_BYTES)):
             writer.write_table(group)
             count += group.num_rows
-    bounds = {"round": round_number}
-    stats = {"numRecords": count, "minValues": bounds, "maxValues": bounds, "nullCount": {"round": 0}}
-    size = files.get_file_info(f"{folder}/{name}").size
-    yield pa.record_batch([[name], [size], [int(time.time() * 1000)], [json.dumps(stats)]], PARTS)
+            rounds.update(group["round"].unique().to_pylist())
+    if not count:
+        files.delete_file(f"{folder}/{name}")
+        return
+    bounds = {"minValues": {"round": min(rounds)}, "maxValues": {"round": max(rounds)}, "nullCount": {"round": 0}}
+    size, stats = files.get_file_info(f"{folder}/{name}").size, json.dumps({"numRecords": count} | bounds)
+    yield pa.record_batch([[name], [size], [int(time.time() * 1000)], [stats]], PARTS)
 
 
-def _row_groups(rows: Iterable[Segment]) -> Iterator[pa.Table]:
-    batches = (to_batch(held, SCHEMAS["segments"]) for held in _bundles(rows, _size_of, _BATCH_BYTES))
-    return map(pa.Table.from_batches, _bundles(batches, pa.RecordBatch.get_total_buffer_size, _GROUP_BYTES))
+def segment_batches(rows: Iterable[Segment]) -> Iterator[pa.RecordBatch]:
+    return (to_batch(held, SCHEMAS["segments"]) for held in _bundles(rows, _size_of, _BATCH_BYTES))
 
 
 def _size_of(row: Segment) -> int:

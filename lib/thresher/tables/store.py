@@ -89,13 +89,13 @@ class Store:
         """The writer options that record a round, and that make Delta skip a second write of it."""
         return {"txnAppId": _ROUND, "txnVersion": str(round_number)}
 
-    def add_round(self, round_number: int, parts: Iterable[dict[str, Any]]) -> None:
-        """Make the files that a round's tasks wrote part of `segments`, all at once."""
-        if round_number <= self.last_round("segments"):
+    def add_round(self, name: str, round_number: int, parts: Iterable[dict[str, Any]]) -> None:
+        """Make the files that a round's tasks wrote part of a table, all at once."""
+        if round_number <= self.last_round(name):
             raise ThresherError(f"another crawl has written round {round_number} to {self.path}: run only one")
         actions: list[Any] = [AddAction(**part, partition_values={}, data_change=True) for part in parts]
         properties = CommitProperties(app_transactions=[Transaction(_ROUND, round_number)])
-        table = self._opened["segments"]
+        table = self._opened[name]
         table.create_write_transaction(actions, "append", table.schema(), commit_properties=properties)
 
     def batches(self, query: str) -> Iterator[pa.RecordBatch]:

@@ -66,7 +66,9 @@ def _ranking(job: Job, links: int) -> float:
         F.xxhash64(source).alias("source_id"),
         F.xxhash64(target).alias("target_id"),
     )
-    rows.write.format("delta").mode("append").options(**job.store.round_options(1)).save(job.frames.location("linkdb"))
+    job.frames.write(
+        "linkdb", rows.withColumns(dict.fromkeys(("source", "target", "anchor"), F.lit(""))), round_number=1
+    )
     return _timed(lambda: pagerank(job))
 
 

@@ -35,7 +35,7 @@ def generate_fetch(job: Job, most_requests: int | None = None) -> Round | None:
     assignment = Assignment(job.kit(), number, plan.budgets, plan.owners, store.path, job.due_by, after_crash)
     inputs = _inputs(job.frames, plan, due, number).repartitionById(len(plan.budgets), "task")
     job.progress.phase, job.progress.round = "fetching", number
-    job.frames.append_round("segments", inputs, partial(run_task, assignment), number)
+    job.frames.write("segments", inputs, partial(run_task, assignment), number)
 
     (whole,) = read_rounds(store, after=number - 1)
     job.progress.phase = "updating"

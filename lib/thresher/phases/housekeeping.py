@@ -37,7 +37,7 @@ def keep_house(job: Job) -> None:
 def _fold_crawldb(job: Job) -> None:
     """Keep the standing rows alone, in an order that lets a round skip the pages of the file that it does not need."""
     standing = job.frames.sql("SELECT * FROM entries").withColumn("replaces", F.lit(None).cast("long"))
-    job.frames.overwrite("crawldb", standing.sortWithinPartitions("status", "priority"))
+    job.frames.write("crawldb", standing.sortWithinPartitions("status", "priority"), mode="overwrite")
 
 
 def _prune_segments(job: Job) -> None:

@@ -21,7 +21,7 @@ def update_links(job: Job) -> None:
         linkdb = DeltaTable.forPath(frames.spark, frames.location("linkdb")).alias("link")
         linkdb.merge(latest.alias("page"), "link.source_id = page.id").whenMatchedDelete().execute()
     pages = fetches.join(F.broadcast(latest), ["id", "round"], "left_semi")
-    frames.append_round("linkdb", pages.select("round", "id", "url", "outlinks"), link_batches, applied)
+    frames.write("linkdb", pages.select("round", "id", "url", "outlinks"), link_batches, applied)
 
 
 def shorten_paths(job: Job) -> None:

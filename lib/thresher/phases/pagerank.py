@@ -38,7 +38,7 @@ def pagerank(job: Job) -> None:
     rank = F.coalesce("pagerank", F.lit(_FLOOR))
     scaled = F.log(rank / _FLOOR) / (math.log(highest / _FLOOR) or 1.0)
     rows = pages.join(ranks, "id", "left").select("id", "url", rank.alias("pagerank"), scaled.alias("scaled"))
-    frames.overwrite("ranks", rows)
+    frames.write("ranks", rows, mode="overwrite")
     frames.release_memory()
     job.ledger.note("ranked", inputs)
 

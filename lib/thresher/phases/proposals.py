@@ -30,7 +30,8 @@ def merge_proposals(frames: Frames, proposals: DataFrame, round_number: int | No
         }
     )
     changes = ranked.where((F.col("place") == 1) & (is_new | (F.col("shortest") < F.col("depth"))))
-    frames.revise(changes.withColumns({"depth": F.col("shortest"), "revision": F.col("standing")}), round_number)
+    merged = changes.withColumns({"depth": F.col("shortest"), "revision": F.col("standing")})
+    frames.revise(merged, round_number=round_number)
 
 
 def apply_round(job: Job) -> None:

@@ -21,7 +21,7 @@ def reread_pages(job: Job) -> None:
         columns = f"{_ENTRY}, content_at, content_type, raw"
         pages = frames.sql(f"SELECT {columns} FROM pages WHERE raw IS NOT NULL AND kind != 'feed'")
         work = partial(revision.reread, job.kit(), _memories(job), number)
-        frames.append_round("segments", pages, work, number)
+        frames.write("segments", pages, work, number)
         apply_round(job)
         job.ledger.note("read by", inputs)
 
@@ -42,7 +42,7 @@ def review_links(job: Job) -> None:
         statuses = (*Status.UNVISITED, Status.RETRY, Status.DENIED, Status.SITE)
         entries = job.frames.sql(f"SELECT * FROM entries WHERE status IN {statuses}")
         work = partial(revision.review, job.kit(), _memories(job))
-        job.frames.revise(job.frames.mapped(entries, work, SCHEMAS["crawldb"]))
+        job.frames.revise(entries, work)
         job.ledger.note("links reviewed for", inputs)
 
 
@@ -52,7 +52,7 @@ def rejudge_articles(job: Job) -> None:
     inputs = digest(kit.appraiser.judge.digest, kit.appraiser.categorizer.digest, kit.gate.digest)
     if _is_stale(job, "judged by", inputs):
         articles = job.frames.sql(f"SELECT {_ENTRY}, terms, breadcrumb FROM pages WHERE kind = 'article'")
-        job.frames.revise(job.frames.mapped(articles, partial(revision.rejudge, kit), SCHEMAS["crawldb"]))
+        job.frames.revise(articles, partial(revision.rejudge, kit))
         job.ledger.note("judged by", inputs)
 
 

@@ -11,7 +11,7 @@ from pyspark import SparkContext
 from thresher.phases.pagerank import rank_links
 from thresher.phases.proposals import merge_proposals
 from thresher.tables.frames import Frames
-from thresher.tables.schemas import SCHEMAS, Entry
+from thresher.tables.schemas import Entry
 from thresher.tables.session import class_archive, spark_session
 from thresher.tables.store import Store
 
@@ -37,6 +37,6 @@ def record_classes() -> None:
 
 def _exercise(frames: Frames) -> None:
     entries = frames.of_entries([Entry(number, "", "") for number in (1, 2)])
-    merge_proposals(frames, frames.mapped(entries, lambda batches: iter(batches), SCHEMAS["crawldb"]), 1)
-    frames.overwrite("ranks", rank_links(frames.sql("SELECT id, 3 - id FROM entries"), 2))
+    merge_proposals(frames, entries, 1)
+    rank_links(frames.sql("SELECT id, 3 - id FROM entries"), 2).collect()
     frames.sql("SELECT * FROM articles").collect()

@@ -8,10 +8,10 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from thresher.tables.parts import PARTS, write_part
+from thresher.tables.parts import PARTS, revised, write_part
 from thresher.tables.rows import to_batch
 from thresher.tables.schemas import SCHEMAS, Entry
-from thresher.tables.store import Store, tables_in
+from thresher.tables.store import Mode, Store, tables_in
 from thresher.tables.views import with_views
 
 Work = Callable[[Iterable[pa.RecordBatch]], Iterator[pa.RecordBatch]]
@@ -60,19 +60,18 @@ class Frames:
     def location(self, name: str) -> str:
         return self.store.location(name).replace("s3://", "s3a://", 1)
 
-    def append_round(self, name: str, rows: DataFrame, work: Work, round_number: int) -> None:
-        """Append what `work` makes of each partition. Spark runs it once, unless it fails."""
-        location, schema = self.store.location(name), SCHEMAS[name]
-        parts = self.mapped(rows, lambda batches: write_part(location, schema, work(batches)), PARTS)
-        self.store.add_round(name, round_number, (part.asDict() for part in parts.collect()))
+    def write(
+        self, name: str, rows: DataFrame, work: Work = iter, round_number: int | None = None, mode: Mode = "append"
+    ) -> None:
+        """Store what `work` makes of each partition, in one commit. Spark runs it once, unless it fails.
 
-    def overwrite(self, name: str, rows: DataFrame) -> None:
-        rows.write.format("delta").mode("overwrite").save(self.location(name))
+        Spark's own Delta writer would replay the log first, which takes longer than most of our writes.
+        """
+        location = self.store.location(name)
+        parts = self.mapped(rows, lambda batches: write_part(name, location, work(batches)), PARTS)
+        self.store.commit(name, (part.asDict() for part in parts.collect()), mode, round_number)
 
-    def revise(self, entries: DataFrame, round_number: int | None = None) -> None:
+    def revise(self, entries: DataFrame, work: Work = iter, round_number: int | None = None) -> None:
         """Append entries to `crawldb`, each in place of the revision that it carries, if it carries one."""
-        revision = F.lit(self.store.table("crawldb").version() + 1).cast("long")
-        stamped = entries.withColumns({"replaces": F.col("revision"), "revision": revision})
-        options = {} if round_number is None else self.store.round_options(round_number)
-        writer = stamped.select(SCHEMAS["crawldb"].names).write.format("delta").mode("append")
-        writer.options(**options).save(self.location("crawldb"))
+        revision = self.store.table("crawldb").version() + 1
+        self.write("crawldb", entries, lambda batches: revised(revision, work(batches)), round_number)

@@ -1,9 +1,9 @@
-"""A round's files in `segments` and `linkdb`, which Arrow writes in a fifth of the time that the JVM would take."""
+"""The tables' Parquet files. Each task writes its own with Arrow, which takes a fifth of the JVM's time for a page."""
 
 import json
 import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import TypeVar
 from uuid import uuid4
 
 import pyarrow as pa
@@ -18,28 +18,33 @@ Item = TypeVar("Item")
 PARTS = pa.schema({"path": pa.string(), "size": pa.int64(), "modification_time": pa.int64(), "stats": pa.string()})
 
 _BATCH_BYTES, _GROUP_BYTES = 2_000_000, 24_000_000  # of rows held as objects, and as Arrow
-_OPTIONS: dict[str, Any] = {
-    "compression": "zstd",
-    "use_dictionary": ["round", "outcome", "source_id", "target_id", "source", "target", "anchor"],
-    "write_statistics": ["round", "outcome"],
-}
+_BY_ROUND = ("segments", "linkdb")  # whose files are skipped by the rounds that they hold
 
 
-def write_part(location: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """Write one task's rows, and describe the file. It is no part of the table until `Store.add_round` names it."""
+def write_part(name: str, location: str, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Write one task's rows, and describe the file. It is no part of the table until `Store.commit` names it."""
     files, folder = file_system_of(location)
-    name, count, rounds = f"part-{uuid4()}.zstd.parquet", 0, set()
-    with pq.ParquetWriter(f"{folder}/{name}", schema, files, **_OPTIONS) as writer:
-        for group in map(pa.Table.from_batches, _bundles(batches, pa.RecordBatch.get_total_buffer_size, _GROUP_BYTES)):
-            writer.write_table(group)
+    schema, file_name, count = SCHEMAS[name], f"part-{uuid4()}.zstd.parquet", 0
+    rounds: set[int] = set()
+    with pq.ParquetWriter(f"{folder}/{file_name}", schema, files, compression="zstd") as writer:
+        for held in _bundles(batches, pa.RecordBatch.get_total_buffer_size, _GROUP_BYTES):
+            writer.write_table(group := pa.Table.from_batches(held).cast(schema))
             count += group.num_rows
-            rounds.update(group["round"].unique().to_pylist())
+            rounds.update(group["round"].unique().to_pylist() if name in _BY_ROUND else ())
     if not count:
-        files.delete_file(f"{folder}/{name}")
+        files.delete_file(f"{folder}/{file_name}")
         return
-    bounds = {"minValues": {"round": min(rounds)}, "maxValues": {"round": max(rounds)}, "nullCount": {"round": 0}}
-    size, stats = files.get_file_info(f"{folder}/{name}").size, json.dumps({"numRecords": count} | bounds)
-    yield pa.record_batch([[name], [size], [int(time.time() * 1000)], [stats]], PARTS)
+    bounds = {"minValues": {"round": min(rounds)}, "maxValues": {"round": max(rounds)}} if rounds else {}
+    size, stats = files.get_file_info(f"{folder}/{file_name}").size, json.dumps({"numRecords": count} | bounds)
+    yield pa.record_batch([[file_name], [size], [int(time.time() * 1000)], [stats]], PARTS)
+
+
+def revised(revision: int, entries: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """As rows of `crawldb`, whatever other columns they bring."""
+    names = SCHEMAS["crawldb"].names
+    for batch in entries:
+        stamps = {"replaces": batch["revision"], "revision": pa.repeat(revision, len(batch))}
+        yield pa.record_batch([stamps.get(name, batch[name]) for name in names], names)
 
 
 def segment_batches(rows: Iterable[Segment]) -> Iterator[pa.RecordBatch]:

@@ -56,6 +56,7 @@ def _start(master: str, log: Path, s3: S3 | None) -> SparkSession:
     if is_local := _is_local(conf.get("spark.master", "")):
         os.environ["PYSPARK_PYTHON"] = sys.executable
         conf.setIfMissing("spark.driver.host", _LOOPBACK)  # which it also binds to
+        conf.setIfMissing("spark.python.daemon.module", "thresher.tables.daemon")
     if s3:
         _teach_s3(conf, s3)
     spark = SparkSession.builder.config(conf=conf).getOrCreate()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Literal
 
 import pyarrow as pa
 from deltalake import CommitProperties, DeltaTable, QueryBuilder, Transaction
@@ -14,6 +14,7 @@ from thresher.tables.s3 import S3
 from thresher.tables.schemas import FORMAT, SCHEMAS
 from thresher.tables.views import with_views
 
+Mode = Literal["append", "overwrite"]
 _PROPERTIES = {
     "thresher.format": str(FORMAT),
     "delta.dataSkippingNumIndexedCols": "1",  # statistics on page bodies would only cost time
@@ -84,19 +85,15 @@ class Store:
     def awaits_updatedb(self) -> bool:
         return self.last_round("segments") > self.last_round("crawldb")
 
-    @staticmethod
-    def round_options(round_number: int) -> dict[str, str]:
-        """The writer options that record a round, and that make Delta skip a second write of it."""
-        return {"txnAppId": _ROUND, "txnVersion": str(round_number)}
-
-    def add_round(self, name: str, round_number: int, parts: Iterable[dict[str, Any]]) -> None:
-        """Make the files that a round's tasks wrote part of a table, all at once."""
-        if round_number <= self.last_round(name):
-            raise ThresherError(f"another crawl has written round {round_number} to {self.path}: run only one")
+    def commit(self, name: str, parts: Iterable[dict[str, Any]], mode: Mode, round_number: int | None) -> None:
+        """Make the files that a job's tasks wrote part of a table, all at once, with the round that they complete."""
         actions: list[Any] = [AddAction(**part, partition_values={}, data_change=True) for part in parts]
-        properties = CommitProperties(app_transactions=[Transaction(_ROUND, round_number)])
-        table = self._opened[name]
-        table.create_write_transaction(actions, "append", table.schema(), commit_properties=properties)
+        if round_number is not None and round_number <= self.last_round(name):
+            raise ThresherError(f"another crawl has written round {round_number} to {self.path}: run only one")
+        if actions or round_number is not None or mode == "overwrite":
+            table, marks = self.table(name), [] if round_number is None else [Transaction(_ROUND, round_number)]
+            properties = CommitProperties(app_transactions=marks)
+            table.create_write_transaction(actions, mode, table.schema(), commit_properties=properties)
 
     def batches(self, query: str) -> Iterator[pa.RecordBatch]:
         """Run SQL over the tables and the views `entries`, `pages` and `articles`."""

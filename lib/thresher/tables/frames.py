@@ -16,6 +16,8 @@ from thresher.tables.views import with_views
 
 Work = Callable[[Iterable[pa.RecordBatch]], Iterator[pa.RecordBatch]]
 _GLOB_SIGNS = re.compile(r"[][{}*?\\]")  # which Spark would act on in a folder's name
+# Under a limit, Spark measures its whole batch again after each row, which triples the cost of a narrow one.
+_BULKY, _BATCH_BYTES, _UNLIMITED = {"raw", "text"}, 8_000_000, 2**31 - 1
 
 
 class Frames:
@@ -46,9 +48,10 @@ class Frames:
     def of_entries(self, entries: Sequence[Entry]) -> DataFrame:
         return self.spark.createDataFrame(pa.Table.from_batches([to_batch(entries, SCHEMAS["crawldb"])]))
 
-    @staticmethod
-    def mapped(rows: DataFrame, work: Work, schema: pa.Schema) -> DataFrame:
+    def mapped(self, rows: DataFrame, work: Work, schema: pa.Schema) -> DataFrame:
         """Python work on the executors. Spark carries it there, with the models and rules that it holds."""
+        limit = _UNLIMITED if _BULKY.isdisjoint(rows.columns) else _BATCH_BYTES
+        self.spark.conf.set("spark.sql.execution.arrow.maxBytesPerBatch", limit)
         return rows.mapInArrow(work, from_arrow_schema(schema))
 
     def release_memory(self) -> None:

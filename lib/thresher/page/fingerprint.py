@@ -9,14 +9,15 @@ sketches tells what a reprint does (adds or drops lines at the ends, mends a wor
 import re
 import struct
 from bisect import bisect_left
-from difflib import SequenceMatcher
 from functools import cache, lru_cache
 from itertools import accumulate
 from math import log
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.distance import Indel
 from xxhash import xxh3_64_intdigest
 
 from thresher.errors import ThresherError
@@ -56,6 +57,15 @@ _NOT_LETTERS = re.compile(r"\W+")
 _Piece = tuple[int, ...]  # the three sums of one clause
 
 
+class _Sketch(NamedTuple):
+    is_notice: bool
+    title: int
+    pieces: list[_Piece]
+    distinct: set[_Piece]
+    clauses: list[int]
+    length: int
+
+
 class _Stretch(NamedTuple):
     length: int
     letters: int
@@ -76,8 +86,7 @@ def sketch(title: str | None, text: str) -> bytes:
 
 def bands(sketch: bytes) -> list[int]:
     """Up to 8 signed 64-bit keys. Only pages that share one need to be compared."""
-    clauses = np.frombuffer(sketch, _CLAUSE, offset=_HEADER.size)["clause"].copy()
-    if not len(clauses):
+    if not len(clauses := _clauses(sketch)):
         return []
     lowest = np.minimum.reduce(_PERMUTATIONS * clauses, axis=1).tobytes()
     keys = [_hash(lowest[at : at + 4 * _ROWS]) for at in range(0, len(lowest), 4 * _ROWS)]
@@ -87,24 +96,22 @@ def bands(sketch: bytes) -> list[int]:
     return list(dict.fromkeys(keys + [_hash(clauses[: count + 1].tobytes()) for count in counts]))
 
 
-def is_copy(a: bytes, b: bytes) -> bool:
+def is_copy(one: bytes, other: bytes) -> bool:
     """Whether two sketches are of one article. In doubt they are not: a copy shown twice costs less than a loss."""
-    a, b = sorted((a, b))  # the alignment is not symmetric, and the answer must be
-    (a_notice, a_title, a_pieces, a_set), (b_notice, b_title, b_pieces, b_set) = _unpack(a), _unpack(b)
-    if 3 * len(a_set & b_set) <= min(len(a_set), len(b_set)):
+    a, b = map(_unpack, sorted((one, other)))  # the alignment is not symmetric, and the answer must be
+    if 3 * len(a.distinct & b.distinct) <= min(len(a.distinct), len(b.distinct)):
         return False
-    longer = max(_total(a_pieces).length, _total(b_pieces).length)
-    same_title = a_title == b_title
-    if not same_title and (longer < _SHORT_TEXT or (a_notice and b_notice)):
+    longer, same_title, are_notices = max(a.length, b.length), a.title == b.title, a.is_notice and b.is_notice
+    if not same_title and (longer < _SHORT_TEXT or are_notices):
         return False
-    clause = longer / max(len(a_pieces), len(b_pieces))
+    clause = longer / max(len(a.pieces), len(b.pieces))
     a_added = b_added = 0
     edits = []
-    for ours, theirs, at_edge in _differences(a_pieces, b_pieces):
+    for ours, theirs, at_edge in _differences(a, b):
         least, most = sorted((ours.length, theirs.length))
         if at_edge and least == 0:
             a_added, b_added = a_added + ours.length, b_added + theirs.length
-        elif a_notice and b_notice:
+        elif are_notices:
             return False  # nobody edits a notice in reprinting it
         elif _is_small_edit(ours, theirs, clause):
             edits.append((ours.letters - theirs.letters) & 0xFFFF)
@@ -127,16 +134,14 @@ def _is_small_edit(ours: _Stretch, theirs: _Stretch, clause: float) -> bool:
     return ours.facts == theirs.facts and most <= 6 * clause and most - least <= _SHORT_LINE / 2
 
 
-def _differences(a: list[_Piece], b: list[_Piece]) -> list[tuple[_Stretch, _Stretch, bool]]:
+def _differences(a: _Sketch, b: _Sketch) -> list[tuple[_Stretch, _Stretch, bool]]:
     """Each stretch where the texts differ: the sums of both sides, and whether it opens or closes the text."""
-    if a == b:
-        return []
-    steps = SequenceMatcher(None, [piece[:2] for piece in a], [piece[:2] for piece in b], autojunk=False).get_opcodes()
-    stretches = (
-        (_total(a[a_start:a_end]), _total(b[b_start:b_end]), at in (0, len(steps) - 1))
-        for at, (change, a_start, a_end, b_start, b_end) in enumerate(steps)
-        if change != "equal"
-    )
+    stretches, a_start, b_start = [], 0, 0
+    for a_end, b_end, size in Indel.opcodes(a.clauses, b.clauses).as_matching_blocks():
+        if (a_start, b_start) != (a_end, b_end):
+            at_edge = not a_start + b_start or not size  # the last block is empty, and lies past both ends
+            stretches.append((_total(a.pieces[a_start:a_end]), _total(b.pieces[b_start:b_end]), at_edge))
+        a_start, b_start = a_end + size, b_end + size
     return [(ours, theirs, at_edge) for ours, theirs, at_edge in stretches if ours[:2] != theirs[:2]]
 
 
@@ -146,12 +151,16 @@ def _total(pieces: list[_Piece]) -> _Stretch:
 
 
 @lru_cache(maxsize=64)  # an article is compared with several in a row
-def _unpack(sketch: bytes) -> tuple[bool, int, list[_Piece], set[_Piece]]:
+def _unpack(sketch: bytes) -> _Sketch:
     version, is_notice, title = _HEADER.unpack_from(sketch)
     if version != FORMAT:
         raise ThresherError(f"a page's sketch has format {version}, and this version of Thresher reads {FORMAT}")
     pieces = list(_PIECE.iter_unpack(sketch[_HEADER.size :]))
-    return is_notice, title, pieces, set(pieces)
+    return _Sketch(is_notice, title, pieces, set(pieces), _clauses(sketch).tolist(), sum(map(itemgetter(0), pieces)))
+
+
+def _clauses(sketch: bytes) -> NDArray[np.uint32]:
+    return np.frombuffer(sketch, _CLAUSE, offset=_HEADER.size)["clause"].copy()
 
 
 def _hash(content: bytes) -> int:

@@ -14,7 +14,7 @@ _FLOOR = 1 - DAMPING  # the rank of a page that nothing links to
 # The error shrinks by at least the damping in each iteration, and only tiny graphs come near that bound.
 _ITERATIONS, _ITERATIONS_IF_TINY, _TINY = 25, 45, 200
 _MOST_BROADCAST = 3_000_000  # pages whose ids fit in every executor
-_LINKS_PER_PARTITION = 3_000_000  # each is built whole in memory
+_FEWEST_LINKS, _MOST_LINKS = 100_000, 3_000_000  # in a partition: worth its tasks, and built whole in memory
 
 
 def pagerank(job: Job) -> None:
@@ -30,7 +30,8 @@ def pagerank(job: Job) -> None:
     for end in links.columns:
         ids = pages.select(F.col("id").alias(end)).hint("broadcast" if count < _MOST_BROADCAST else "merge")
         links = links.join(ids, end, "left_semi")
-    partitions = max(frames.spark.sparkContext.defaultParallelism, store.count("linkdb") // _LINKS_PER_PARTITION + 1)
+    size, cores = store.count("linkdb"), frames.spark.sparkContext.defaultParallelism
+    partitions = max(min(cores, size // _FEWEST_LINKS), size // _MOST_LINKS + 1)
     edges = links.select("source_id", "target_id").repartition(partitions, "source_id")
     ranks = rank_links(edges, _ITERATIONS if count > _TINY else _ITERATIONS_IF_TINY)
 

@@ -1,11 +1,13 @@
 """The parts of updatedb that concern `linkdb`."""
 
 from delta import DeltaTable
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from thresher.crawler.ledger import digest
 from thresher.crawler.outlinks import link_batches
 from thresher.phases.job import Job
+from thresher.tables.frames import Frames
 from thresher.tables.schemas import Outcome
 
 
@@ -18,10 +20,14 @@ def update_links(job: Job) -> None:
     fetches = frames.table("segments", after_round=done).where(changes_links & (F.col("round") <= applied))
     latest = fetches.groupBy("id").agg(F.max("round").alias("round"))
     if done:
-        linkdb = DeltaTable.forPath(frames.spark, frames.location("linkdb")).alias("link")
-        linkdb.merge(latest.alias("page"), "link.source_id = page.id").whenMatchedDelete().execute()
+        drop_links(frames, latest)
     pages = fetches.join(F.broadcast(latest), ["id", "round"], "left_semi")
     frames.write("linkdb", pages.select("round", "id", "url", "outlinks"), link_batches, applied)
+
+
+def drop_links(frames: Frames, pages: DataFrame) -> None:
+    linkdb = DeltaTable.forPath(frames.spark, frames.location("linkdb")).alias("link")
+    linkdb.merge(pages.alias("page"), "link.source_id = page.id").whenMatchedDelete().execute()
 
 
 def shorten_paths(job: Job) -> None:

@@ -7,11 +7,15 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from pyspark import SparkContext
+from pyspark.sql import functions as F
 
+from thresher.crawler.outlinks import link_batches
+from thresher.phases.links import drop_links
 from thresher.phases.pagerank import rank_links
 from thresher.phases.proposals import merge_proposals
 from thresher.tables.frames import Frames
-from thresher.tables.schemas import Entry
+from thresher.tables.parts import segment_batches
+from thresher.tables.schemas import SCHEMAS, Entry, Outcome, Outlink, Segment
 from thresher.tables.session import class_archive, spark_session
 from thresher.tables.store import Store
 
@@ -36,7 +40,11 @@ def record_classes() -> None:
 
 
 def _exercise(frames: Frames) -> None:
-    entries = frames.of_entries([Entry(number, "", "") for number in (1, 2)])
-    merge_proposals(frames, entries, 1)
-    rank_links(frames.sql("SELECT id, 3 - id FROM entries"), 2).collect()
-    frames.sql("SELECT * FROM articles").collect()
+    entries = [Entry(number, "", "", round=1, bands=[1]) for number in (1, 2)]
+    rows = [Segment(1, Outcome.FETCHED, 1, outlinks=[Outlink(2, "", "")], entries=entries)]
+    frames.write("segments", frames.of_entries(entries), lambda _: segment_batches(rows), 1)
+    merge_proposals(frames, frames.table("segments").select(F.inline("entries")), 1)
+    frames.write("linkdb", frames.table("segments"), link_batches, 1)
+    rank_links(frames.sql("SELECT source_id, target_id FROM linkdb"), 2).agg(F.max("pagerank")).collect()
+    frames.mapped(frames.sql("SELECT * FROM articles"), lambda _: iter(()), SCHEMAS["ranks"]).collect()
+    drop_links(frames, frames.sql("SELECT DISTINCT id FROM entries"))

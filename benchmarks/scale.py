@@ -1,6 +1,6 @@
 """How a round grows with crawldb, and PageRank with the links. Both tables are filled with made-up rows."""
 
-import time
+import os
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,7 +9,7 @@ import click
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from benchmarks.measure import thresher
+from benchmarks.measure import Meter, thresher
 from benchmarks.testweb import testweb
 from thresher.phases.generate_fetch import generate_fetch
 from thresher.phases.inject import inject
@@ -29,15 +29,18 @@ _LINKS_PER_PAGE = 50
 @click.option("--shared", type=Path, default="../shared", show_default=True)
 def main(urls: tuple[int, ...], links: tuple[int, ...], shared: Path) -> None:
     with TemporaryDirectory() as scratch, testweb(shared, Path(scratch, "web"), port=8470) as web:
-        for measure, sizes, unit in ((_round, urls, "URLs: a round of 5,000"), (_ranking, links, "links: PageRank")):
+        for prepare, sizes, unit in ((_round, urls, "URLs: a round of 5,000"), (_ranking, links, "links: PageRank")):
             for size in filter(None, sizes):
-                folder = Path(scratch, f"{measure.__name__}{size}")
+                folder = Path(scratch, f"{prepare.__name__}{size}")
                 thresher("init", folder, *web.init_options, "--set", "focus.min_priority=0")
                 with open_job(Workspace.open(folder), creates=True) as job:
-                    click.echo(f"{size:,} {unit} took {measure(job, size):.1f} s")
+                    work = prepare(job, size)
+                    with Meter(os.getpid(), ignored=[web.pid]) as meter:
+                        work()
+                click.echo(f"{size:,} {unit} took {meter.cost.seconds:.1f} s and {meter.cost.gigabytes:.2f} GB")
 
 
-def _round(job: Job, urls: int) -> float:
+def _round(job: Job, urls: int) -> Callable[[], None]:
     """A third of the URLs are fetched, and the rest wait below any real link, on addresses outside fetch.networks."""
     inject(job)
     catch_up(job)
@@ -47,7 +50,7 @@ def _round(job: Job, urls: int) -> float:
         "status", F.when(F.col("n") % 3 == 0, Status.FETCHED).otherwise(Status.WAITING)
     )
     job.frames.revise(rows.withColumn("next_fetch", F.when(F.col("n") % 3 == 0, 4e9).otherwise(0.0)))
-    return _timed(lambda: _one_round(job, 5000))
+    return lambda: _one_round(job, 5000)
 
 
 def _one_round(job: Job, requests: int) -> None:
@@ -57,7 +60,7 @@ def _one_round(job: Job, requests: int) -> None:
     click.echo(f"  {whole and whole.counts}", err=True)
 
 
-def _ranking(job: Job, links: int) -> float:
+def _ranking(job: Job, links: int) -> Callable[[], None]:
     pages = links // _LINKS_PER_PAGE
     job.frames.revise(_entries(job, pages).withColumn("round", F.lit(1).cast("long")))
     source, target = F.floor(F.col("id") / _LINKS_PER_PAGE), F.floor(F.pow(F.rand(1), 2) * pages)
@@ -69,7 +72,7 @@ def _ranking(job: Job, links: int) -> float:
     job.frames.write(
         "linkdb", rows.withColumns(dict.fromkeys(("source", "target", "anchor"), F.lit(""))), round_number=1
     )
-    return _timed(lambda: pagerank(job))
+    return lambda: pagerank(job)
 
 
 def _entries(job: Job, count: int) -> DataFrame:
@@ -81,12 +84,6 @@ def _entries(job: Job, count: int) -> DataFrame:
     columns |= {"id": F.xxhash64("n"), "url": url, "site": site, "parent": url, "priority": F.lit(1e-9)}
     columns |= {"anchor": F.format_string("第%d篇文章的标题", "n")}
     return job.frames.spark.range(count).toDF("n").withColumns(columns)
-
-
-def _timed(work: Callable[[], None]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from benchmarks.testweb import ServedWeb, testweb
 from thresher.search.node import stop_node
 from thresher.workspace import Workspace
 
-# The least that any crawl on this stack must do.
+# The least that any crawl on this stack must do: start Spark and OpenSearch, and write one Delta row.
 _FLOOR = """
 import sys
 from pathlib import Path
@@ -25,10 +25,27 @@ with connect(workspace) as connection, spark_session("", workspace.logs_folder /
     spark.range(1).write.format("delta").save(str(workspace.root / "one-row"))
     connection.address
 """
+# The same with Spark as it comes: none of our settings, and no class archive.
+_STOCK_FLOOR = """
+import sys
+from pathlib import Path
+from pyspark.sql import SparkSession
+from thresher.search.connection import connect
+from thresher.tables.jars import CORE_JARS
+from thresher.workspace import Workspace
+workspace = Workspace.open(Path(sys.argv[1]))
+settings = {key: value for key, value in CORE_JARS.settings().items() if "io.delta" in value or "DeltaCatalog" in value}
+settings |= {"spark.jars": ",".join(map(str, CORE_JARS.install())), "spark.driver.host": "127.0.0.1"}
+with connect(workspace) as connection:
+    spark = SparkSession.builder.config(map=settings | {"spark.ui.enabled": False}).getOrCreate()
+    spark.range(1).write.format("delta").save(str(workspace.root / "one-row"))
+    connection.address
+"""
+_FLOORS = {"bare start": _FLOOR, "bare start, stock Spark": _STOCK_FLOOR}
 RUNS = {
-    "500": (500, 0.0, ["floor"]),
+    "500": (500, 0.0, list(_FLOORS)),
     "10000": (10_000, 0.0, ["usual", "fast"]),
-    "20000": (20_000, 0.0, ["usual", "fast"]),
+    "20000": (20_000, 0.0, ["usual"]),
     "latency": (20_000, 0.2, []),
     "100000": (100_000, 0.0, ["usual", "fast"]),
 }
@@ -73,8 +90,8 @@ def _run(web: ServedWeb, folder: Path, shared: Path, pages: int, others: list[st
         raise click.ClickException(f"Thresher made {requested} requests, not {pages}")
     yield "Thresher", ours
     for other in others:
-        if other == "floor":
-            yield "Spark, OpenSearch and one Delta row", in_new_workspace("floor", sys.executable, "-c", _FLOOR)
+        if other in _FLOORS:
+            yield other, in_new_workspace(other, sys.executable, "-c", _FLOORS[other])
         else:
             peer = [sys.executable, shared / "tools/peer_scrapy.py", web.folder / "seeds.txt", folder / "peer.jsonl"]
             yield f"Scrapy, {other}", measure(*peer, "--pages", pages, *(["--fast"] if other == "fast" else []))

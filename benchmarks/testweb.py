@@ -15,6 +15,7 @@ import click
 class ServedWeb:
     tool: Path
     folder: Path  # holds seeds.txt, topic.txt, truth.jsonl and requests.jsonl
+    pid: int
 
     @property
     def init_options(self) -> list[str]:
@@ -46,6 +47,6 @@ def testweb(
         try:
             if not server.stdout.readline().startswith("ready"):
                 raise click.ClickException(f"testweb did not start on port {port}")
-            yield ServedWeb(tool, folder)
+            yield ServedWeb(tool, folder, server.pid)
         finally:
             server.terminate()

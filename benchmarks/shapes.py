@@ -1,0 +1,77 @@
+"""Crawl webs of awkward shapes to their end: one giant host among small ones, and many slow hosts."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
+from typing import NamedTuple
+
+import click
+
+from benchmarks.measure import THRESHER, measure, thresher
+from tests.support.sites import TOPIC, article
+from thresher.search.node import stop_node
+from thresher.workspace import Workspace
+
+_PORT, _BRANCHES = 8471, 10
+
+
+class Shape(NamedTuple):
+    sizes: list[int]  # each host's pages
+    latency: float
+
+
+SHAPES = {
+    "even": Shape([100] * 200, 0.0),
+    "giant": Shape([18_000] + [10] * 200, 0.0),
+    "slow": Shape([20] * 1000, 2.0),
+}
+
+
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(list(SHAPES)))
+def main(names: tuple[str, ...]) -> None:
+    for name in names or SHAPES:
+        with TemporaryDirectory() as scratch, _serving(SHAPES[name]) as (hosts, asked):
+            folder = Path(scratch)
+            folder.chmod(0o755)
+            (folder / "topic.txt").write_text(TOPIC, encoding="utf-8")
+            (folder / "seeds.txt").write_text("\n".join(f"http://{host}:{_PORT}/0" for host in hosts))
+            files = ["--topic", folder / "topic.txt", "--seeds", folder / "seeds.txt"]
+            thresher("init", folder / "crawl", *files, "--set", "fetch.delay=0", "--set", "focus.min_priority=0")
+            cost = measure(THRESHER, "crawl", folder / "crawl")
+            stop_node(Workspace.open(folder / "crawl"))
+        click.echo(f"| {name} | {len(asked):,} pages | {cost.seconds:.1f} s | {cost.gigabytes:.2f} GB |")
+
+
+@contextmanager
+def _serving(shape: Shape) -> Iterator[tuple[list[str], list[str]]]:
+    """Yields the hosts, and the pages asked for so far. A host's pages are numbered, and form a tree."""
+    sizes = {f"127.3.{place // 250}.{place % 250 + 1}": size for place, size in enumerate(shape.sizes)}
+    asked: list[str] = []
+
+    async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        host = writer.get_extra_info("sockname")[0]
+        with suppress(asyncio.IncompleteReadError, ConnectionError):
+            while True:
+                number, body = (await reader.readuntil(b"\r\n\r\n")).split()[1][1:], b""
+                if number.isdigit():
+                    first = int(number) * _BRANCHES + 1
+                    links = (f"/{child}" for child in range(first, min(first + _BRANCHES, sizes[host])))
+                    asked.append(page := f"{host}/{int(number)}")
+                    body = article(page, *links).encode()
+                await asyncio.sleep(shape.latency)
+                writer.write(b"HTTP/1.1 %d\r\nContent-Length: %d\r\n\r\n%b" % (200 if body else 404, len(body), body))
+        writer.close()
+
+    loop = asyncio.new_event_loop()
+    server = loop.run_until_complete(asyncio.start_server(answer, list(sizes), _PORT))
+    Thread(target=loop.run_forever, daemon=True).start()
+    yield list(sizes), asked
+    loop.call_soon_threadsafe(server.close)
+
+
+if __name__ == "__main__":
+    main()

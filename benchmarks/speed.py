@@ -42,12 +42,13 @@ with connect(workspace) as connection:
     connection.address
 """
 _FLOORS = {"bare start": _FLOOR, "bare start, stock Spark": _STOCK_FLOOR}
+_VARIANTS = {"Thresher, not learning": ["--set", "topic.model=cosine", "--set", "focus.strategy=parent"]}
 RUNS = {
-    "500": (500, 0.0, list(_FLOORS)),
+    "500": (500, 0.0, [*_FLOORS]),
     "10000": (10_000, 0.0, ["usual", "fast"]),
-    "20000": (20_000, 0.0, ["usual"]),
+    "20000": (20_000, 0.0, [*_VARIANTS, "usual"]),
     "latency": (20_000, 0.2, []),
-    "100000": (100_000, 0.0, ["usual", "fast"]),
+    "100000": (100_000, 0.0, ["fast", "usual"]),
 }
 
 
@@ -55,7 +56,11 @@ RUNS = {
 @click.argument("runs", nargs=-1, type=click.Choice(list(RUNS)))
 @click.option("--quick", is_flag=True, help="500 and 10,000 pages only.")
 @click.option("--without", multiple=True, type=click.Choice(["usual", "fast"]), help="Leave a peer out.")
-@click.option("--keep", type=Path, help="Move the last workspace here, for the other benchmarks.")
+@click.option(
+    "--keep",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Move each run's workspace into this folder, for the other benchmarks.",
+)
 @click.option("--shared", type=Path, default="../shared", show_default=True)
 def main(runs: tuple[str, ...], quick: bool, without: tuple[str, ...], keep: Path | None, shared: Path) -> None:
     thresher("setup")
@@ -74,8 +79,7 @@ def main(runs: tuple[str, ...], quick: bool, without: tuple[str, ...], keep: Pat
                     figures = "{:.1f} | {:.0f} | {:.0f} | {:.2f}".format(cost.seconds, pages / cost.seconds, *cost[1:])
                     click.echo(f"| {pages:,} | {latency} | {crawler} | {figures} | {ratio} |")
             if keep:
-                shutil.rmtree(keep, ignore_errors=True)
-                shutil.move(folder / "crawl", keep)
+                shutil.move(folder / "crawl", keep / name)
 
 
 def _run(web: ServedWeb, folder: Path, shared: Path, pages: int, others: list[str]) -> Iterator[tuple[str, Cost]]:
@@ -92,6 +96,8 @@ def _run(web: ServedWeb, folder: Path, shared: Path, pages: int, others: list[st
     for other in others:
         if other in _FLOORS:
             yield other, in_new_workspace(other, sys.executable, "-c", _FLOORS[other])
+        elif other in _VARIANTS:
+            yield other, in_new_workspace(other, THRESHER, "crawl", "--max-pages", pages, *_VARIANTS[other])
         else:
             peer = [sys.executable, shared / "tools/peer_scrapy.py", web.folder / "seeds.txt", folder / "peer.jsonl"]
             yield f"Scrapy, {other}", measure(*peer, "--pages", pages, *(["--fast"] if other == "fast" else []))

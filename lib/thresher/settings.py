@@ -86,7 +86,7 @@ class Fetch:
         "不校验证书并允许旧版 TLS 的主机。",
     )
     connections: int = setting(
-        128, "Hosts that one task talks to at once.", "每个任务同时连接的主机数。", minimum=1, maximum=1000
+        256, "Hosts that one task talks to at once.", "每个任务同时连接的主机数。", minimum=1, maximum=1000
     )
     round_pages: int = setting(
         50_000,

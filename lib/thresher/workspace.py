@@ -30,6 +30,11 @@ class Workspace:
         """With the settings as the file has them now."""
         return self.open(self.root, self.overrides)
 
+    def edit_times(self) -> dict[str, int]:
+        """When each file that the editor writes was last changed."""
+        files = (path for path in self.root.iterdir() if path.suffix in (".toml", ".txt", ".xml", ".jsonl"))
+        return {path.name: path.stat().st_ctime_ns for path in files if path.exists()}
+
     @property
     def settings_file(self) -> Path:
         return self.root / SETTINGS_FILE

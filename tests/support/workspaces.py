@@ -66,7 +66,8 @@ class OneTask:
             if entry.status == Status.WAITING or (revisit and entry.status != Status.FILTERED):
                 frontier.resume(entry)
         self.rounds += 1
-        orders = Orders(self.rounds, requests, robots_since=time.time() if revisit else 0, after_crash=False)
+        since = time.time() if revisit else 0
+        orders = Orders(self.rounds, requests, robots_since=since, hosts_since=since, after_crash=False)
         self.rows = list(FetchTask(kit, frontier, orders, carry_on).run())
         for entry in (entry for row in self.rows for entry in row.entries):
             if entry.status not in Status.UNVISITED or self.entries.get(entry.url, entry).status in Status.UNVISITED:

@@ -26,6 +26,7 @@ class Assignment:
     budgets: list[int]
     owners: dict[str, int]
     tables_path: str
+    due_by: float
     run_started: float
     after_crash: bool
 
@@ -39,7 +40,8 @@ class Assignment:
         if attempt:  # the attempt before may still be running, cut off from the driver: let it see this one first
             lookout.carry_on(Counts())
             time.sleep(2 * _NEWS_INTERVAL)
-        orders = Orders(self.round, self.budgets[task], self.run_started, self.after_crash or attempt > 0)
+        after_crash = self.after_crash or attempt > 0
+        orders = Orders(self.round, self.budgets[task], self.due_by, self.run_started, after_crash)
         yield from FetchTask(kit, frontier, orders, lookout.carry_on).run()
         lookout.finish()
 

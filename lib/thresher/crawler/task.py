@@ -40,6 +40,7 @@ class Orders:
     round: int
     requests: int  # the most that this task may make
     robots_since: float  # a robots.txt read before this time is read again
+    hosts_since: float  # a host that was asked since then has been counted
     after_crash: bool  # so nobody knows when each host was last asked
 
 
@@ -157,7 +158,7 @@ class FetchTask:
         self._frontier.refresh(site)
 
     def _start(self, errand: _Errand, site: Site, lead: Lead, job: Callable[[], Response]) -> None:
-        self._counts.hosts += not site.visited and site.memory.last_request < self._orders.robots_since
+        self._counts.hosts += not site.visited and site.memory.last_request < self._orders.hosts_since
         site.visited = True
         self._frontier.scheduler.occupy(site.entry.site)
         self._workers.start(lambda: (errand, Visit(site, lead, job(), time.time())))

@@ -19,9 +19,11 @@ def write_warc(stream: IO[bytes], store: Store, off_topic_too: bool, gzip: bool)
     about = {"software": f"Thresher {version('thresher')}", "format": "WARC File Format 1.1", "description": _ABOUT}
     writer.write_record(writer.create_warcinfo_record("", about))
     wanted = f"SELECT url FROM articles WHERE {'true' if off_topic_too else 'relevant'}"
-    pages = f"SELECT url, content_at, content_type, raw FROM pages WHERE coalesce(part_of, url) IN ({wanted})"
-    written = 0
-    for page in store.rows(pages):
+    pointers = store.rows(f"SELECT id, round FROM entries WHERE coalesce(part_of, url) IN ({wanted})")
+    current, written = {(it["id"], it["round"]) for it in pointers}, 0
+    for page in store.rows("SELECT id, round, url, fetched_at, content_type, raw FROM segments"):
+        if (page["id"], page["round"]) not in current:  # a join would hold every body in memory
+            continue
         body = page["raw"] or b""
         headers = [("Content-Length", str(len(body)))]
         if content_type := "".join(c for c in page["content_type"] or "" if " " <= c <= "~"):
@@ -31,7 +33,7 @@ def write_warc(stream: IO[bytes], store: Store, off_topic_too: bool, gzip: bool)
             "response",
             BytesIO(body),
             len(body),
-            warc_headers_dict={"WARC-Date": f"{datetime.fromtimestamp(page['content_at'], UTC):%Y-%m-%dT%H:%M:%SZ}"},
+            warc_headers_dict={"WARC-Date": f"{datetime.fromtimestamp(page['fetched_at'], UTC):%Y-%m-%dT%H:%M:%SZ}"},
             http_headers=StatusAndHeaders("200 OK", headers, protocol="HTTP/1.1"),
         )
         writer.write_record(record)

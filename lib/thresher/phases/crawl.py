@@ -43,6 +43,7 @@ class Crawl:
     interrupted: bool = False
     is_fetching: bool = False  # or about to, or applying what was fetched
     _rank_at: float = 0.0
+    _edit_times: dict[str, int] | None = None
 
     def run(self, refresh: bool) -> End:
         job = self.job
@@ -115,7 +116,9 @@ class Crawl:
         job = self.job
         apply_round(job)
         try:
-            job.brief = Brief.read(job.brief.workspace.reopened())
+            if (edit_times := job.brief.workspace.edit_times()) != self._edit_times:
+                self._edit_times = edit_times
+                job.brief = Brief.read(job.brief.workspace.reopened())
         except ThresherError as error:  # a slip in an edit must not end a crawl that nobody is watching
             logging.getLogger(__name__).warning("thresher: going on without the latest edit: %s", error)
         inject(job)

@@ -32,7 +32,9 @@ def generate_fetch(job: Job, most_requests: int | None = None) -> Round | None:
 
     after_crash = bool(job.control.task_news())
     job.control.forget_tasks()
-    assignment = Assignment(job.kit(), number, plan.budgets, plan.owners, store.path, job.due_by, after_crash)
+    assignment = Assignment(
+        job.kit(), number, plan.budgets, plan.owners, store.path, job.due_by, job.progress.started_at, after_crash
+    )
     inputs = _inputs(job.frames, plan, due, number).repartitionById(len(plan.budgets), "task")
     job.progress.phase, job.progress.round = "fetching", number
     job.frames.write("segments", inputs, partial(run_task, assignment), number)

@@ -17,10 +17,12 @@ from thresher.tables.views import with_views
 Mode = Literal["append", "overwrite"]
 _PROPERTIES = {
     "thresher.format": str(FORMAT),
-    "delta.dataSkippingNumIndexedCols": "1",  # statistics on page bodies would only cost time
+    "delta.dataSkippingNumIndexedCols": "1",  # in the files that MERGE and OPTIMIZE write; bodies need none
+    "delta.checkpointInterval": "20",
     "delta.logRetentionDuration": "interval 1 hours",
     "delta.deletedFileRetentionDuration": "interval 1 hours",
 }
+_FOR_BODIES = {"datafusion.execution.batch_size": "256"}  # rows; the usual 8,192 would take gigabytes
 _ROUND = "thresher.round"
 
 
@@ -97,8 +99,8 @@ class Store:
 
     def batches(self, query: str) -> Iterator[pa.RecordBatch]:
         """Run SQL over the tables and the views `entries`, `pages` and `articles`."""
+        builder = QueryBuilder(_FOR_BODIES if re.search(r"\braw\b", query) else None)
         query = with_views(query)
-        builder = QueryBuilder()
         for name in tables_in(query):
             builder.register(name, self.table(name))
         return map(pa.record_batch, builder.execute(query))

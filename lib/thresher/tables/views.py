@@ -15,22 +15,23 @@ FROM (SELECT * FROM entries WHERE round IS NOT NULL) e
 JOIN segments s ON s.id = e.id AND s.round = e.round
 """
 
-# One row for each article, with its later parts and its copies.
+# One row for each article, with its later parts and its copies. The text is joined last, so it is never held.
 ARTICLES = """
-SELECT p.id, p.url, p.site, p.title, p.text, p.author, p.source, p.date, p.language, p.file_type, p.breadcrumb,
-       p.details, p.records, p.score, p.relevant, p.confidence, p.categories, p.content_at AS fetched_at,
+SELECT a.id, a.url, a.site, s.title, s.text, s.author, s.source, s.date, s.language, s.file_type, s.breadcrumb,
+       s.details, s.records, a.score, a.relevant, a.confidence, a.categories, s.fetched_at,
        r.pagerank, r.scaled AS scaled_pagerank, later.parts, same.copies
-FROM pages p
-LEFT JOIN ranks r ON r.id = p.id
+FROM entries a
 LEFT JOIN (
     SELECT part_of, array_agg(named_struct('part', part, 'text', text)) AS parts
     FROM pages WHERE part_of IS NOT NULL GROUP BY part_of
-) later ON later.part_of = p.url
+) later ON later.part_of = a.url
 LEFT JOIN (
     SELECT copy_of, array_agg(url) AS copies
     FROM entries WHERE copy_of IS NOT NULL GROUP BY copy_of
-) same ON same.copy_of = p.url
-WHERE p.kind = 'article' AND p.copy_of IS NULL AND p.part_of IS NULL
+) same ON same.copy_of = a.url
+LEFT JOIN ranks r ON r.id = a.id
+JOIN segments s ON s.id = a.id AND s.round = a.round
+WHERE a.kind = 'article' AND a.copy_of IS NULL AND a.part_of IS NULL
 """
 
 VIEWS = {"entries": ENTRIES, "pages": PAGES, "articles": ARTICLES}

@@ -1,8 +1,11 @@
 """Bad input gets one line that names the cause, a non-zero exit, and loses nothing."""
 
+import subprocess
+from pathlib import Path
+
 import pytest
 
-from tests.support.commands import thresher
+from tests.support.commands import BIN, thresher
 
 
 @pytest.fixture
@@ -61,3 +64,10 @@ def test_init_keeps_the_files_that_it_is_given_and_overwrites_no_others(folder):
     assert "would be overwritten" in refusal(folder, "init . --topic textiles --seeds seeds.txt")
     thresher("init", ".", "--topic", "topic.txt", "--seeds", "seeds.txt", cwd=folder)
     assert (folder / "topic.txt").read_text(encoding="utf-8") == "# mine\n港口 2\n"
+
+
+def test_a_full_disk_is_named():
+    with Path("/dev/full").open("w") as full:
+        result = subprocess.run([BIN / "thresher", "settings"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert result.stderr.startswith("thresher: the disk is full: free some space")
+    assert result.returncode

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import click
 
-from thresher.errors import ThresherError
+from thresher.errors import ThresherError, full_disk
 
 # A command's name, and the module of `thresher.cli` that holds it.
 COMMANDS = {
@@ -57,4 +57,4 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         thresher(arguments, prog_name="thresher")
     except (ThresherError, OSError) as error:
-        sys.exit(f"thresher: {error}")
+        sys.exit(f"thresher: {full_disk(error) or error}")

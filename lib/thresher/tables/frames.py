@@ -17,7 +17,7 @@ from thresher.tables.views import with_views
 Work = Callable[[Iterable[pa.RecordBatch]], Iterator[pa.RecordBatch]]
 _GLOB_SIGNS = re.compile(r"[][{}*?\\]")  # which Spark would act on in a folder's name
 # Under a limit, Spark measures its whole batch again after each row, which triples the cost of a narrow one.
-_BULKY, _BATCH_BYTES, _UNLIMITED = {"raw", "text"}, 8_000_000, 2**31 - 1
+_BULKY, _BATCH_BYTES, _UNLIMITED = {"raw", "text", "outlinks"}, 8_000_000, 2**31 - 1
 
 
 class Frames:

@@ -23,17 +23,18 @@ _BY_ROUND = ("segments", "linkdb")  # whose files are skipped by the rounds that
 
 def write_part(name: str, location: str, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Write one task's rows, and describe the file. It is no part of the table until `Store.commit` names it."""
+    groups = _bundles(filter(len, batches), pa.RecordBatch.get_total_buffer_size, _GROUP_BYTES)
+    if (held := next(groups, None)) is None:
+        return
     files, folder = file_system_of(location)
     schema, file_name, count = SCHEMAS[name], f"part-{uuid4()}.zstd.parquet", 0
     rounds: set[int] = set()
     with pq.ParquetWriter(f"{folder}/{file_name}", schema, files, compression="zstd") as writer:
-        for held in _bundles(batches, pa.RecordBatch.get_total_buffer_size, _GROUP_BYTES):
+        while held:
             writer.write_table(group := pa.Table.from_batches(held).cast(schema))
             count += group.num_rows
             rounds.update(group["round"].unique().to_pylist() if name in _BY_ROUND else ())
-    if not count:
-        files.delete_file(f"{folder}/{file_name}")
-        return
+            held = next(groups, None)
     bounds = {"minValues": {"round": min(rounds)}, "maxValues": {"round": max(rounds)}} if rounds else {}
     size, stats = files.get_file_info(f"{folder}/{file_name}").size, json.dumps({"numRecords": count} | bounds)
     yield pa.record_batch([[file_name], [size], [int(time.time() * 1000)], [stats]], PARTS)

@@ -1,6 +1,7 @@
 """The rows of the four tables. Times are seconds since 1970, UTC; an `id` is the 64-bit hash of a URL."""
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from thresher.tables.rows import schema_of
 
@@ -93,6 +94,12 @@ class Entry:
     categories: str | None = None  # JSON: facet to category
 
     memory: str | None = None  # JSON: a site's memory, or a seed's metadata
+
+    def __copy__(self) -> "Entry":
+        return Entry(*_VALUES_OF_ENTRY(self))  # a tenth of the cost of the general way, on every fetch
+
+
+_VALUES_OF_ENTRY = attrgetter(*Entry.__slots__)
 
 
 @dataclass(slots=True)

@@ -21,7 +21,7 @@ from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 from xxhash import xxh64_hexdigest
 
-from thresher.errors import ThresherError
+from thresher.errors import ThresherError, full_disk
 from thresher.java import java_home
 from thresher.tables.cluster import await_executors, ship_code
 from thresher.tables.jars import CORE_JARS, S3_JARS
@@ -40,7 +40,7 @@ def spark_session(master: str, log: Path, tables_path: str = "") -> Iterator[Spa
     except (Py4JError, PySparkException, ConnectionError) as error:
         with suppress(OSError), log.open("a") as file:
             print(error, file=file)
-        raise ThresherError(f"{_cause(error)} (see {log})") from error
+        raise ThresherError(f"{full_disk(error) or _cause(error)} (see {log})") from error
 
 
 def _start(master: str, log: Path, s3: S3 | None) -> SparkSession:
@@ -116,8 +116,6 @@ def _launch(master: str, log: Path) -> object:
 
 def _cause(error: Exception) -> str:
     lines = [line.strip() for line in str(error).splitlines() if line.strip()] or [type(error).__name__]
-    if any("No space left on device" in line for line in lines):
-        return "the disk is full: free some space and run again, as nothing is lost"
     marker = f"{ThresherError.__name__}: "
     ours = next((line.partition(marker)[2] for line in lines if marker in line), None)
     deepest = next(

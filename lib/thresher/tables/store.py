@@ -1,7 +1,9 @@
 """The Delta tables without Spark: creating them, asking how far they have come, and querying them."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, Literal
 
 import pyarrow as pa
@@ -95,7 +97,15 @@ class Store:
         if actions or round_number is not None or mode == "overwrite":
             table, marks = self.table(name), [] if round_number is None else [Transaction(_ROUND, round_number)]
             properties = CommitProperties(app_transactions=marks)
+            self._flush(name, *(action.path for action in actions))
             table.create_write_transaction(actions, mode, table.schema(), commit_properties=properties)
+            self._flush(name, f"_delta_log/{self.table(name).version():020}.json")
+
+    def _flush(self, name: str, *files: str) -> None:
+        """To the disk, or after a power cut the log might name files that are empty."""
+        for file in () if self._s3 else files:
+            with Path(self.location(name), file).open("rb") as written:
+                os.fsync(written.fileno())
 
     def batches(self, query: str) -> Iterator[pa.RecordBatch]:
         """Run SQL over the tables and the views `entries`, `pages` and `articles`."""

@@ -34,21 +34,28 @@ SHAPES = {
 @click.argument("names", nargs=-1, type=click.Choice(list(SHAPES)))
 def main(names: tuple[str, ...]) -> None:
     for name in names or SHAPES:
-        with TemporaryDirectory() as scratch, _serving(SHAPES[name]) as (hosts, asked):
-            folder = Path(scratch)
-            folder.chmod(0o755)
-            (folder / "topic.txt").write_text(TOPIC, encoding="utf-8")
-            (folder / "seeds.txt").write_text("\n".join(f"http://{host}:{_PORT}/0" for host in hosts))
-            files = ["--topic", folder / "topic.txt", "--seeds", folder / "seeds.txt"]
-            thresher("init", folder / "crawl", *files, "--set", "fetch.delay=0", "--set", "focus.min_priority=0")
-            cost = measure(THRESHER, "crawl", folder / "crawl")
-            stop_node(Workspace.open(folder / "crawl"))
+        with shaped_crawl(SHAPES[name]) as (folder, asked):
+            cost = measure(THRESHER, "crawl", folder)
         click.echo(f"| {name} | {len(asked):,} pages | {cost.seconds:.1f} s | {cost.gigabytes:.2f} GB |")
 
 
 @contextmanager
+def shaped_crawl(shape: Shape) -> Iterator[tuple[Path, list[str]]]:
+    """Yields a new workspace for a web of this shape, and the pages asked for so far."""
+    with TemporaryDirectory() as scratch, _serving(shape) as (hosts, asked):
+        folder = Path(scratch)
+        folder.chmod(0o755)
+        (folder / "topic.txt").write_text(TOPIC, encoding="utf-8")
+        (folder / "seeds.txt").write_text("\n".join(f"http://{host}:{_PORT}/0" for host in hosts))
+        files = ["--topic", folder / "topic.txt", "--seeds", folder / "seeds.txt"]
+        thresher("init", folder / "crawl", *files, "--set", "fetch.delay=0", "--set", "focus.min_priority=0")
+        yield folder / "crawl", asked
+        stop_node(Workspace.open(folder / "crawl"))
+
+
+@contextmanager
 def _serving(shape: Shape) -> Iterator[tuple[list[str], list[str]]]:
-    """Yields the hosts, and the pages asked for so far. A host's pages are numbered, and form a tree."""
+    """A host's pages are numbered, and form a tree."""
     sizes = {f"127.3.{place // 250}.{place % 250 + 1}": size for place, size in enumerate(shape.sizes)}
     asked: list[str] = []
 

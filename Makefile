@@ -3,7 +3,7 @@ BIN := .venv/bin
 LOWEST := .venv/lowest
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt
 
-.PHONY: demo test test-cluster test-airflow test-lowest lint messages bench bench-quick lock
+.PHONY: demo test test-integration test-cluster test-airflow test-lowest lint messages bench bench-quick lock
 
 demo: .venv/.installed
 	$(BIN)/thresher demo
@@ -20,6 +20,11 @@ lint: .venv/.installed-test
 
 messages: .venv/.installed
 	$(BIN)/python -m tools.messages
+
+test-integration: .venv/.installed-test
+	tests/install-programs chromium postgresql mariadb wordpress nginx libreoffice
+	$(BIN)/thresher setup
+	$(BIN)/pytest -m integration
 
 test-cluster: .venv/.installed-test
 	tests/install-programs iproute2 util-linux

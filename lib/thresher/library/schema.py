@@ -1,68 +1,15 @@
 """The library's tables. They are prefixed so that they can stand in a platform's own database."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from typing import Literal
 
-from sqlalchemy import (
-    JSON,
-    BigInteger,
-    Boolean,
-    Column,
-    Date,
-    DateTime,
-    ForeignKey,
-    Integer,
-    LargeBinary,
-    MetaData,
-    String,
-    Table,
-)
-from sqlalchemy import Text as RawText
-from sqlalchemy.engine import Dialect
-from sqlalchemy.types import TypeDecorator
+from sqlalchemy import JSON, BigInteger, Boolean, Column, ForeignKey, Integer, MetaData, String, Table
+
+from thresher.library.columns import Bytes, Day, Moment, Text
 
 # A rejection teaches the models that a page is off topic. A skip only takes it out of the queue.
 Status = Literal["pending", "published", "rejected", "skipped"]
 LONGEST_QUERY = 100
-_EARLIEST, _LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
-
-
-class Text(TypeDecorator[str]):
-    """Text without NUL, which the web can hold and PostgreSQL cannot."""
-
-    impl = RawText
-    cache_ok = True
-
-    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        return value and value.replace("\0", "")
-
-
-class Day(TypeDecorator[str]):
-    """A date in SQL, and YYYY-MM-DD in Python, as everywhere else in Thresher."""
-
-    impl = Date
-    cache_ok = True
-
-    def process_bind_param(self, value: str | None, dialect: Dialect) -> date | None:
-        return date.fromisoformat(value) if value else None
-
-    def process_result_value(self, value: date | None, dialect: Dialect) -> str | None:
-        return value.isoformat() if value else None
-
-
-class Moment(TypeDecorator[datetime]):
-    """A time stored in UTC, with no zone."""
-
-    impl = DateTime
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        if not (value and value.tzinfo):
-            return value
-        return min(max(value, _EARLIEST), _LATEST).astimezone(UTC).replace(tzinfo=None)
-
-    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value.replace(tzinfo=UTC) if value else None
 
 
 def now() -> datetime:
@@ -102,7 +49,7 @@ FILE_CONTENTS = Table(
     METADATA,
     Column("path", String(100), primary_key=True),
     Column("media_type", String(100), nullable=False),
-    Column("content", LargeBinary, nullable=False),
+    Column("content", Bytes, nullable=False),
 )
 
 FILES = Table(

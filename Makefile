@@ -46,7 +46,7 @@ bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks.speed
 
 bench-quick: .venv/.installed-bench
-	$(BIN)/python -m benchmarks.speed --quick
+	$(BIN)/python -m benchmarks.speed --plain-pages 10000 --dressed-pages 3000
 
 # Pin what pyproject.toml needs. Existing pins stay, unless UPGRADE=1 asks for the newest versions.
 lock: $(BIN)/uv

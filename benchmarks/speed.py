@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import click
 
@@ -43,18 +44,31 @@ with connect(workspace) as connection:
 """
 _FLOORS = {"bare start": _FLOOR, "bare start, stock Spark": _STOCK_FLOOR}
 _VARIANTS = {"Thresher, not learning": ["--set", "topic.model=cosine", "--set", "focus.strategy=parent"]}
+
+
+class Run(NamedTuple):
+    pages: int
+    others: list[str]  # what is timed beside Thresher
+    latency: float = 0.0
+    dressed: bool = False
+
+
 RUNS = {
-    "500": (500, 0.0, [*_FLOORS]),
-    "10000": (10_000, 0.0, ["usual", "fast"]),
-    "20000": (20_000, 0.0, [*_VARIANTS, "usual"]),
-    "latency": (20_000, 0.2, []),
-    "100000": (100_000, 0.0, ["fast", "usual"]),
+    "plain": Run(100_000, ["fast"]),
+    "dressed": Run(30_000, ["fast"], dressed=True),
+    "small": Run(500, [*_FLOORS]),
+    "models": Run(20_000, [*_VARIANTS, "usual"]),
+    "latency": Run(20_000, [], latency=0.2),
 }
+_USUAL_RUNS = ("small", "plain", "dressed")
+_FEWEST_ARTICLES = 20_000
 
 
-@click.command(help=__doc__)
-@click.argument("runs", nargs=-1, type=click.Choice(list(RUNS)))
-@click.option("--quick", is_flag=True, help="500 and 10,000 pages only.")
+@click.command(help=f"{__doc__} With no run named: {', '.join(_USUAL_RUNS)}.")
+@click.argument("names", nargs=-1, type=click.Choice(list(RUNS)))
+@click.option("--plain-pages", type=click.IntRange(1), default=RUNS["plain"].pages, show_default=True)
+@click.option("--dressed-pages", type=click.IntRange(1), default=RUNS["dressed"].pages, show_default=True)
+@click.option("--seed", default=1, show_default=True, help="Another one gives another web.")
 @click.option("--without", multiple=True, type=click.Choice(["usual", "fast"]), help="Leave a peer out.")
 @click.option(
     "--keep",
@@ -62,22 +76,33 @@ RUNS = {
     help="Move each run's workspace into this folder, for the other benchmarks.",
 )
 @click.option("--shared", type=Path, default="../shared", show_default=True)
-def main(runs: tuple[str, ...], quick: bool, without: tuple[str, ...], keep: Path | None, shared: Path) -> None:
+def main(
+    names: tuple[str, ...],
+    plain_pages: int,
+    dressed_pages: int,
+    seed: int,
+    without: tuple[str, ...],
+    keep: Path | None,
+    shared: Path,
+) -> None:
     thresher("setup")
-    click.echo("| pages | latency | crawler | seconds | pages a second | CPU seconds | peak GB | Thresher is |")
+    click.echo("| run | pages | crawler | seconds | pages a second | CPU seconds | peak GB | Thresher is |")
     click.echo("|---|---|---|---|---|---|---|---|")
-    for name in runs or (["500", "10000"] if quick else ["500", "20000", "latency", "100000"]):
-        pages, latency, others = RUNS[name]
+    for name in names or _USUAL_RUNS:
+        run = RUNS[name]
+        pages = {"plain": plain_pages, "dressed": dressed_pages}.get(name, run.pages)
+        others, articles = [it for it in run.others if it not in without], max(pages, _FEWEST_ARTICLES)
         with TemporaryDirectory() as scratch:
             folder = Path(scratch)
             folder.chmod(0o755)  # so that the index lies in the workspace, and goes with it, for root too
-            with testweb(shared, folder / "web", max(pages, 20_000), latency=latency, port=8470) as web:
+            shape = {"seed": seed, "latency": run.latency, "dressed": run.dressed}
+            with testweb(shared, folder / "web", articles, port=8470, **shape) as web:
                 ours = None
-                for crawler, cost in _run(web, folder, shared, pages, [it for it in others if it not in without]):
+                for crawler, cost in _run(web, folder, shared, pages, others):
                     ours = ours or cost
                     ratio = f"{cost.seconds / ours.seconds:.2f} times as fast" if cost is not ours else ""
                     figures = "{:.1f} | {:.0f} | {:.0f} | {:.2f}".format(cost.seconds, pages / cost.seconds, *cost[1:])
-                    click.echo(f"| {pages:,} | {latency} | {crawler} | {figures} | {ratio} |")
+                    click.echo(f"| {name} | {pages:,} | {crawler} | {figures} | {ratio} |")
             if keep:
                 shutil.move(folder / "crawl", keep / name)
 

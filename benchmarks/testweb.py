@@ -39,9 +39,13 @@ def testweb(
     latency: float = 0.0,
     epoch: int = 0,
     port: int = 8500,
+    dressed: bool = False,
 ) -> Iterator[ServedWeb]:
+    """On a `dressed` web, each host's pages stand in the menus, scripts and styles of a real page."""
     tool = shared / "tools/testweb"
     options = {"articles": articles, "topic": topic, "seed": seed, "latency": latency, "epoch": epoch, "port": port}
+    if dressed:
+        options["dress"] = shared / "data/extraction/zh.jsonl.gz"
     command = [sys.executable, tool, "serve", folder, *(f"--{name}={value}" for name, value in options.items())]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:

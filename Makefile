@@ -38,7 +38,7 @@ test-lowest: .venv/.installed-test
 	tests/install-programs chromium postgresql
 	$(BIN)/thresher setup
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
-	$(BIN)/uv pip compile --quiet --resolution lowest-direct --extra render --extra postgresql pyproject.toml -o $(LOWEST)/pins.txt
+	$(BIN)/uv pip compile --quiet --resolution lowest-direct --extra mysql --extra render --extra postgresql pyproject.toml -o $(LOWEST)/pins.txt
 	$(BIN)/uv pip install --quiet --python $(LOWEST)/bin/python --constraint $(LOWEST)/pins.txt --editable '.[test]' uv
 	$(LOWEST)/bin/pytest $(TESTS)
 

@@ -1,9 +1,11 @@
+import itertools
 import os
 import shutil
 
 import pytest
 
 from tests.support.commands import thresher
+from tests.support.databases import mariadb_server, postgresql_server
 from tests.support.server import Server
 from tests.support.workspaces import discard
 from thresher.demo.server import sample_web
@@ -16,6 +18,26 @@ os.environ["LANGUAGE"] = "en"  # whatever the developer's own
 def server():
     with Server() as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with postgresql_server() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    """Set up as a careless host would: nothing is strict, and tables have no transactions unless they ask."""
+    with mariadb_server("--sql-mode=", "--default-storage-engine=MyISAM") as running:
+        yield running
+
+
+@pytest.fixture
+def new_database(request, tmp_path):
+    """Gives the URL of an empty database of a kind: sqlite, postgresql or mariadb."""
+    files = (tmp_path / f"library{number or ''}.sqlite" for number in itertools.count())
+    return lambda kind: f"sqlite:///{next(files)}" if kind == "sqlite" else request.getfixturevalue(kind).new_database()
 
 
 @pytest.fixture(scope="session")

@@ -90,12 +90,28 @@ def test_with_a_password_visitors_get_only_what_the_setting_allows(locked, works
     session = locked.cookies.copy()
     locked.submit(locked.page("/"), "/logout")
     locked.cookies = session
-    assert open_to_visitors(locked) == {"/login", "/language", "/", "/feed", "/api/search", "/api/suggest"}
+    assert open_to_visitors(locked) == {
+        "/login",
+        "/language",
+        "/",
+        "/feed",
+        "/api/search",
+        "/api/suggest",
+        "/openapi.json",
+    }
     assert not locked.page("/", q="港口").css("[data-choice], [href^='/article']")
 
 
 def test_without_a_password_visitors_may_only_search(console):
-    assert open_to_visitors(console.visitor()) == {"/login", "/language", "/", "/feed", "/api/search", "/api/suggest"}
+    assert open_to_visitors(console.visitor()) == {
+        "/login",
+        "/language",
+        "/",
+        "/feed",
+        "/api/search",
+        "/api/suggest",
+        "/openapi.json",
+    }
 
 
 def test_the_link_logs_in_and_wrong_tokens_do_not_lock_its_owner_out(console):

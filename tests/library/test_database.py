@@ -53,7 +53,7 @@ def test_a_newer_format_is_refused(database):
 
 
 def test_a_failure_names_the_database_and_not_its_password(postgresql):
-    url = postgresql.replace("editor@", "editor:hush-hush@") + "/missing?password=hush-hush"
+    url = postgresql.url("missing?password=hush-hush").replace("editor@", "editor:hush-hush@")
     with Database(url) as database, pytest.raises(ThresherError, match='"missing" does not exist') as caught:
         database.upgrade()
     assert "hush" not in str(caught.value)

@@ -6,10 +6,12 @@ import time
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlsplit
 
 from thresher.errors import ThresherError
+from thresher.library.schema import ROLES, Role
 from thresher.messages import msg
 
 PASSWORD_VARIABLE = "THRESHER_PASSWORD"
@@ -22,6 +24,24 @@ _MOST_REMEMBERED = 10_000  # wrong passwords from all addresses
 class TooManyTriesError(ThresherError):
     def __init__(self) -> None:
         super().__init__(msg("too many wrong passwords: wait a minute"))
+
+
+@dataclass(frozen=True)
+class Visitor:
+    role: Role | None = None
+    name: str = ""  # of the account; the owner, who has the password or the link, needs none
+    session: str = ""  # set only for one who has logged in
+
+    def has(self, role: Role) -> bool:
+        return self.role in ROLES[ROLES.index(role) :]
+
+    @property
+    def is_editor(self) -> bool:
+        return self.has("editor")
+
+    @property
+    def is_admin(self) -> bool:
+        return self.has("admin")
 
 
 class Access:

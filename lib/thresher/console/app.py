@@ -17,7 +17,7 @@ from thresher.console.api import crawl as api_crawl
 from thresher.console.api import records as api_records
 from thresher.console.api import search as api_search
 from thresher.console.api.models import Failure
-from thresher.console.guard import Guard, language_of, wants_json
+from thresher.console.guard import Guard, ask_to_log_in, language_of, wants_json
 from thresher.console.pages import (
     article_files,
     categories,
@@ -35,6 +35,7 @@ from thresher.console.pages import (
     sites,
     teach,
 )
+from thresher.console.permissions import LoginNeededError, check_role
 from thresher.console.searching import SearchUnavailableError
 from thresher.console.services import Services
 from thresher.console.views import render
@@ -91,7 +92,13 @@ _ABOUT = "Search a Thresher index, and review and publish its articles and recor
 
 def create_app(services: Services) -> FastAPI:
     # FastAPI's own documentation pages load from another host.
-    app = FastAPI(title="Thresher", summary=_ABOUT, version=version("thresher"), docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="Thresher",
+        summary=_ABOUT,
+        version=version("thresher"),
+        openapi_url=None,
+        dependencies=[Depends(check_role)],
+    )
     app.state.services = services
     password = HTTPBearer(
         auto_error=False, description="The password, or else the text of console.token."
@@ -105,7 +112,8 @@ def create_app(services: Services) -> FastAPI:
     for failure in (ThresherError, OSError, HTTPException, RequestValidationError):
         app.add_exception_handler(failure, _explain)
     app.add_exception_handler(Exception, _apologise)
-    app.add_middleware(Guard, services.access, services.anyone_may_search)
+    app.add_exception_handler(LoginNeededError, ask_to_log_in)
+    app.add_middleware(Guard, services.access)
     return app
 
 

@@ -1,26 +1,19 @@
-"""The checks that every request passes before it reaches a page, and the headers that every answer gets.
-
-A path is closed to visitors unless it is named here, so a new page is safe by default.
-"""
+"""The checks that every request passes before it reaches a page, and the headers that every answer gets."""
 
 from base64 import b64decode
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from thresher.console.access import Access, TooManyTriesError
+from thresher.console.access import Access, TooManyTriesError, Visitor
 from thresher.messages import msg
 from thresher.translation import CHINESE, ENGLISH, Language
 
 LANGUAGE_COOKIE = "thresher_language"
 MAX_BODY = 16 << 20
-_OPEN = ("/login", "/language")
-_SEARCH = ("/", "/feed", "/api/search", "/api/suggest", "/openapi.json")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -31,12 +24,6 @@ _HEADERS = [
     (b"x-frame-options", b"DENY"),
     (b"referrer-policy", b"same-origin"),  # crawled sites never learn what was searched for
 ]
-
-
-@dataclass(frozen=True)
-class Visitor:
-    is_editor: bool = False
-    session: str = ""  # set only for one who has logged in
 
 
 def session_cookie(request: Request) -> str:
@@ -61,10 +48,9 @@ def language_of(request: Request) -> Language:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, access: Access, anyone_may_search: Callable[[], bool]) -> None:
+    def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app = app
         self._access = access
-        self._anyone_may_search = anyone_may_search
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # Back shows a stored page without asking the server, even after logging out.
@@ -86,26 +72,30 @@ class Guard:
         if request.method not in ("GET", "HEAD") and (refusal := _refusal_of_change(request)):
             return refusal
         try:
-            request.state.visitor = visitor = self._visitor(request)
+            request.state.visitor = self._visitor(request)
         except TooManyTriesError as error:
             return _refuse(request, 429, str(error), {"Retry-After": "60"})
-        path = request.scope["path"]
-        if visitor.is_editor or path in _OPEN or path.startswith("/static/"):
-            return None
-        if path in _SEARCH and self._anyone_may_search():
-            return None
-        if path == "/feed":
-            return _refuse(request, 401, msg("log in first"), {"WWW-Authenticate": 'Basic realm="Thresher"'})
-        if wants_json(request) or request.method != "GET":
-            return _refuse(request, 401, msg("log in first"), {"WWW-Authenticate": "Bearer"})
-        query = request.scope["query_string"].decode("latin-1")
-        return RedirectResponse("/login?" + urlencode({"next": f"{path}?{query}".removesuffix("?")}), 303)
+        return None
 
     def _visitor(self, request: Request) -> Visitor:
         if self._access.is_session(session := request.cookies.get(session_cookie(request), "")):
-            return Visitor(is_editor=True, session=session)
+            return Visitor(role="admin", session=session)
         password = _offered_password(request)
-        return Visitor(is_editor=password is not None and self._access.is_password(password, client_of(request)))
+        is_owner = password is not None and self._access.is_password(password, client_of(request))
+        return Visitor(role="admin" if is_owner else None)
+
+
+def ask_to_log_in(request: Request, _: Exception) -> Response:
+    if _is_feed(request):
+        return _refuse(request, 401, msg("log in first"), {"WWW-Authenticate": 'Basic realm="Thresher"'})
+    if wants_json(request) or request.method != "GET":
+        return _refuse(request, 401, msg("log in first"), {"WWW-Authenticate": "Bearer"})
+    path, query = request.scope["path"], request.scope["query_string"].decode("latin-1")
+    return RedirectResponse("/login?" + urlencode({"next": f"{path}?{query}".removesuffix("?")}), 303)
+
+
+def _is_feed(request: Request) -> bool:
+    return request.method == "GET" and request.url.path.endswith(("/feed", "/feed.xml"))
 
 
 def _refusal_of_change(request: Request) -> Response | None:
@@ -133,7 +123,7 @@ def _offered_password(request: Request) -> str | None:
     with suppress(ValueError):
         if scheme.lower() == "bearer":
             return credentials.encode("latin-1").decode()
-        if scheme.lower() == "basic" and request.scope["path"] == "/feed":
+        if scheme.lower() == "basic" and _is_feed(request):
             return b64decode(credentials).decode().partition(":")[2]
     return None
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self, TypeVar
 
 from sqlalchemy import Connection, NullPool, Row, Select, column, create_engine, event, inspect, select, table, update
@@ -46,6 +47,11 @@ class Database:
         if self._is_sqlite:
             event.listen(self._engine, "connect", _prepare_sqlite)
 
+    @property
+    def address(self) -> str:
+        """Without its password."""
+        return str(self._engine.url.set(query={}))
+
     def __enter__(self) -> Self:
         return self
 
@@ -57,7 +63,7 @@ class Database:
         """Keep it short: in SQLite a writer waits for it."""
         if self._format() != FORMAT:  # asked each time, as an older backup may have been restored
             self.upgrade()
-        with self._transaction() as connection:
+        with self.transaction() as connection:
             yield connection
 
     @contextmanager
@@ -66,6 +72,20 @@ class Database:
         with self.reading() as connection:
             connection.execute(update(_VERSION).values(version_num=_VERSION.c.version_num))  # locks, in any database
             yield connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """The library at one moment, for as long as it takes to read it all. No writer waits for it."""
+        self.upgrade()
+        if not self._is_sqlite:
+            with self.transaction(isolation_level="REPEATABLE READ") as connection:
+                yield connection
+            return
+        with TemporaryDirectory(prefix="thresher-") as folder:
+            with self.transaction() as connection:
+                connection.exec_driver_sql("VACUUM INTO ?", (f"{folder}/library",))
+            with Database(f"sqlite:///{folder}/library") as copy, copy.transaction() as connection:
+                yield connection
 
     def batches(self, query: Select[Any]) -> Iterator[Sequence[Row[Any]]]:
         """The rows of a query on a table with an `id`. No transaction is open while the caller works on a batch."""
@@ -88,13 +108,13 @@ class Database:
         if self._is_sqlite:
             # Format 1 was in WAL mode, which cannot be read without the right to write beside the file.
             # The mode cannot change while another program has the file open; then the next start changes it.
-            with self._transaction() as connection, suppress(OperationalError):
+            with self.transaction() as connection, suppress(OperationalError):
                 connection.exec_driver_sql("PRAGMA journal_mode = DELETE")
         if (found := self._format()) == FORMAT:
             return
         from alembic import command, config, util
 
-        with _MIGRATING, self._transaction() as connection:
+        with _MIGRATING, self.transaction() as connection:
             if self._is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             alembic = config.Config(attributes={"connection": connection})
@@ -109,19 +129,19 @@ class Database:
                 ) from None
 
     def _format(self) -> str | None:
-        with self._transaction() as connection:
+        with self.transaction() as connection:
             return connection.scalar(select(_VERSION)) if inspect(connection).has_table(VERSION_TABLE) else None
 
     @contextmanager
-    def _transaction(self) -> Iterator[Connection]:
+    def transaction(self, **options: Any) -> Iterator[Connection]:
+        """On the database as it is, which may hold no library, or one of another format."""
         try:
-            with self._engine.begin() as connection:
+            with self._engine.connect() as connection, connection.execution_options(**options).begin():
                 yield connection
         except DBAPIError as error:
             cause = str(error.orig).strip().partition("\n")[0]
-            address = self._engine.url.set(query={})  # prints without its password
             raise LibraryUnavailableError(
-                "cannot use the library at {address}: {cause}", address=address, cause=cause
+                "cannot use the library at {address}: {cause}", address=self.address, cause=cause
             ) from None
 
 

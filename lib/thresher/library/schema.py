@@ -1,7 +1,7 @@
 """The library's tables. They are prefixed so that they can stand in a platform's own database."""
 
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, ForeignKey, Integer, MetaData, String, Table
 
@@ -9,6 +9,8 @@ from thresher.library.columns import Bytes, Day, Moment, Text
 
 # A rejection teaches the models that a page is off topic. A skip only takes it out of the queue.
 Status = Literal["pending", "published", "rejected", "skipped"]
+Role = Literal["reader", "editor", "admin"]  # each may do all that those before it may
+ROLES: tuple[Role, ...] = get_args(Role)
 LONGEST_QUERY = 100
 
 

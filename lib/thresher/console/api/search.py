@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 from starlette.responses import JSONResponse
 
 from thresher.console.api.models import Choice, SearchResults, Suggestions
+from thresher.console.permissions import for_searchers
 from thresher.console.searching import USES_OPENSEARCH, Search, search_failures
 from thresher.console.services import Console
 from thresher.errors import ThresherError
@@ -15,11 +16,13 @@ router = APIRouter(tags=["search"])
 
 
 @router.get("/search", response_model=SearchResults, summary="Search the articles", dependencies=USES_OPENSEARCH)
+@for_searchers
 def search(console: Console, asked: Annotated[Search, Query()]) -> JSONResponse:
     return JSONResponse(asked.run(console, counted=True).to_json())
 
 
 @router.get("/suggest", summary="Complete what is being typed", dependencies=USES_OPENSEARCH)
+@for_searchers
 def suggest(
     console: Console,
     q: Annotated[str, Query(description="What has been typed so far.")] = "",

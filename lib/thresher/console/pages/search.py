@@ -6,6 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from thresher.console.permissions import for_searchers
 from thresher.console.searching import USES_OPENSEARCH, Search
 from thresher.console.services import Console
 from thresher.console.views import TEMPLATES, render
@@ -17,6 +18,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @router.get("/")
+@for_searchers
 def search_page(request: Request, console: Console, asked: Annotated[Search, Query()]) -> Response:
     order = asked.order if asked.q.strip() else "newest"  # with no words, nothing matches best
     asked = asked.model_copy(update={"facets": True, "explain": True, "order": order, "limit": max(asked.limit, 1)})
@@ -29,6 +31,7 @@ def search_page(request: Request, console: Console, asked: Annotated[Search, Que
 
 
 @router.get("/feed")
+@for_searchers
 def feed(request: Request, console: Console, asked: Annotated[Search, Query()]) -> Response:
     defaults = {"order": "newest", "limit": _FEED_ENTRIES}
     asked = asked.model_copy(update={name: it for name, it in defaults.items() if name not in request.query_params})

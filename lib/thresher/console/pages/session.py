@@ -3,8 +3,10 @@
 from typing import Literal
 
 from fastapi import APIRouter, HTTPException, Request, Response
+from starlette.responses import JSONResponse
 
 from thresher.console.guard import LANGUAGE_COOKIE, client_of, session_cookie
+from thresher.console.permissions import for_anyone, for_searchers, needs
 from thresher.console.services import Console, Services
 from thresher.console.views import Form, done, render
 from thresher.messages import msg
@@ -14,6 +16,7 @@ _YEAR = 365 * 24 * 3600
 
 
 @router.get("/login")
+@for_anyone
 async def login_page(request: Request, console: Console, next: str = "/", token: str = "") -> Response:
     """The link that `serve` prints leads here. The redirect takes its token out of the address bar and `Referer`."""
     access = console.access
@@ -27,6 +30,7 @@ async def login_page(request: Request, console: Console, next: str = "/", token:
 
 
 @router.post("/login")
+@for_anyone
 async def log_in(request: Request, console: Console, form: Form) -> Response:
     # On the event loop, as `Guard` is: wrong passwords are counted one at a time.
     typed = form.get("password", "")
@@ -40,6 +44,7 @@ async def log_in(request: Request, console: Console, form: Form) -> Response:
 
 
 @router.post("/logout")
+@needs("reader")
 async def log_out(request: Request, console: Console, _: Form) -> Response:
     console.access.log_out(request.state.visitor.session)
     response = done(request, "/")
@@ -48,6 +53,7 @@ async def log_out(request: Request, console: Console, _: Form) -> Response:
 
 
 @router.get("/language")
+@for_anyone
 def choose_language(request: Request, code: Literal["zh", "en"], next: str = "/") -> Response:
     response = done(request, next)
     response.set_cookie(LANGUAGE_COOKIE, code, _YEAR, httponly=True)
@@ -57,6 +63,12 @@ def choose_language(request: Request, code: Literal["zh", "en"], next: str = "/"
 @router.get("/reference")
 def api_reference(request: Request) -> Response:
     return render(request, "reference.html", description=request.app.openapi())
+
+
+@router.get("/openapi.json")
+@for_searchers
+def api_description(request: Request) -> Response:
+    return JSONResponse(request.app.openapi())
 
 
 def _start_session(request: Request, services: Services, location: str) -> Response:

@@ -42,3 +42,7 @@ def split_credits(text: str, title: str) -> tuple[list[str], list[str]]:
             credits.append(dateline[0])
             lines[at] = line[dateline.end() :]
     return lines, credits
+
+
+def is_credit(line: str) -> bool:
+    return bool(_CREDIT.match(line) or _CAPTION.match(line))

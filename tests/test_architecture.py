@@ -20,7 +20,7 @@ MAY_IMPORT = {
     "spark": set(),
     "search": PURE | {"spark"},
     "library": PURE | {"tables"},
-    "exports": {"web", "page", "tables", "library"},
+    "exports": PURE | {"tables", "library"},
     "plugins": {"page"},
     "crawler": PURE | {"plugins", "tables", "library"},
     "reports": BELOW_THE_PHASES,

@@ -19,6 +19,7 @@ from tests.library.stored import follow, store_pages
 from thresher.library.content import Content
 from thresher.library.database import VERSION_TABLE, Database
 from thresher.library.feedback import read_feedback
+from thresher.library.labels import labels_asked
 from thresher.library.record_import import import_records
 from thresher.library.records import RecordFilter, Records
 from thresher.library.rereading import MIGRATED_AT
@@ -52,6 +53,7 @@ def test_it_opens_whole(old, library_url):
         with create_engine(library_url, poolclass=NullPool).connect() as connection:
             tables = (connection.execute(text(f"SELECT * FROM thresher_{name} ORDER BY 1")) for name in names)
             new = ("original", "html", "source_html", "time", "attachments", "edited_at")
+            new += ("summary", "tags", "standard_numbers", "document_numbers", "fields", "crawl_facts", "listed_on")
             return [
                 {key: it for key, it in row.items() if key not in new} for rows in tables for row in rows.mappings()
             ]
@@ -109,6 +111,18 @@ def test_a_refetched_page_is_compared_by_its_words(tmp_path, title, new, is_chan
     (crawled,) = current_articles(store_pages(tmp_path, {SITE: page}))
     compared = review.compared_with(Content.of(crawled))
     assert (compared.original_changed, compared.content) == (is_changed, copy)
+
+
+def test_its_standards_get_their_fields_unflagged_and_are_flagged_by_a_later_status(old, tmp_path):
+    def standard(status):
+        details = {"standard_numbers": ["GB/T 1-2020"], "fields": {"状态": status}}
+        follow(old, tmp_path, {SITE + it: PAGE | {"details": details} for it in ("published", "corrected", "pending")})
+        review = Reviews(old).at([SITE + "published"])[SITE + "published"]
+        return review.original_changed, review.content.standard_numbers, review.content.own_fields
+
+    assert standard("现行") == (False, ["GB/T 1-2020"], {"状态": "现行"})
+    assert Reviews(old).count(ReviewFilter("published", labels=labels_asked(field="状态:现行", category=""))) == 2
+    assert standard("废止") == (True, ["GB/T 1-2020"], {"状态": "现行"})
 
 
 def test_its_records_keep_their_decisions(old):

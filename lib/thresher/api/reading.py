@@ -24,9 +24,9 @@ def articles_of(folder: WorkspaceFolder, store: "Store", off_topic_too: bool, ht
     articles = current_articles(store, off_topic_too)
     if not html:
         return articles
-    from thresher.exports.rich import with_html
+    from thresher.exports.rich import with_html, with_summaries
 
-    return with_html(articles, store, folder)
+    return with_summaries(with_html(articles, store, folder))
 
 
 def checked_rows(store: "Store", query: str) -> Iterator[dict[str, Any]]:

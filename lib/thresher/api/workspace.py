@@ -181,7 +181,7 @@ class Workspace:
     def articles(self, *, off_topic_too: bool = False, html: bool = True) -> Iterator[Article]:
         """Each current article once, without its copies and with its later pages joined. They come as a stream.
 
-        Their `html` is made from the fetched pages, which takes most of the time. `html=False` leaves it empty.
+        Making their `html`, `summary` and `tags` takes most of the time. `html=False` leaves them empty.
         """
         from thresher.api.reading import articles_of
 

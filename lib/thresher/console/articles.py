@@ -18,7 +18,8 @@ from thresher.topic.categories import Facets
 
 MAX_BATCH = 1000
 # What to take from the page: nothing, all but the corrected fields, or one field even if it is corrected.
-Taken = Literal["nothing", "uncorrected", "title", "author", "source", "date", "text"]
+Taken = Literal["nothing", "uncorrected", "title", "author", "source", "date", "text", "fields"]
+Derived = Literal["summary", "tags"]
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Item:
 
     @property
     def original_version(self) -> str:
-        return xxh3_64_hexdigest((original.digest + original.html).encode()) if (original := self.original) else ""
+        return xxh3_64_hexdigest((it.digest + it.html + it.own_field_lines).encode()) if (it := self.original) else ""
 
 
 class Articles:
@@ -81,13 +82,15 @@ class Articles:
         return len(reviews)
 
     def correct(
-        self, url: str, version: str | None, typed: Mapping[str, str | None], facets: Facets, status: Status | None
+        self, url: str, version: str | None, typed: Mapping[str, str | None], facets: Facets, status: Status | None, remade: Derived | None = None
     ) -> None:
+        """`remade` is to follow the text again."""
         with self._lock:
             review = self.item(url).review
             review.require_version(version)
             _check_categories(typed, review.content, facets)
             review = review.correct(typed)
+            review = review.make_again(remade) if remade else review
             self._reviews.save([review.decide(status) if status else review])
 
     def resolve(self, url: str, version: str, original_version: str, taken: Taken) -> None:

@@ -1,4 +1,4 @@
-"""Giving articles their `html`. It is made from the fetched bytes when it is asked for, so a crawl pays nothing."""
+"""Giving articles their `html`, summary and tags. They are made when they are asked for, so a crawl pays nothing."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,9 +8,11 @@ from thresher.errors import ThresherError
 from thresher.page.html.fragments import html_of_text
 from thresher.page.reader import Reader
 from thresher.page.stored import html_with_text
+from thresher.page.summary import summarize
 from thresher.tables.articles import Article
 from thresher.tables.bodies import StoredBodies, StoredPage
 from thresher.tables.store import Store
+from thresher.topic.tags import find_tags
 from thresher.workspace import WorkspaceFolder
 
 _ARTICLES_AT_ONCE = 500
@@ -28,6 +30,13 @@ def with_html(articles: Iterable[Article], store: Store, workspace: WorkspaceFol
         for url, article in batch.items():
             article.html = _joined(article.text, sorted(pages[url]))
             yield article
+
+
+def with_summaries(articles: Iterable[Article]) -> Iterator[Article]:
+    """The same articles, with `summary` and `tags` filled in."""
+    for article in articles:
+        article.summary, article.tags = summarize(article.title, article.text), find_tags(article.title, article.text)
+        yield article
 
 
 def _reader_of(workspace: WorkspaceFolder) -> Reader:

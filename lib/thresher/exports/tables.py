@@ -32,11 +32,7 @@ def crawled_articles(store: Store, articles: Iterable[Article]) -> Table:
 
 
 def published_articles(reviews: Iterable["Review"]) -> Table:
-    def row(review: "Review") -> Row:
-        published_at = review.published_at and review.published_at.isoformat(timespec="seconds")
-        return {"url": review.url, **review.published_fields(), "published_at": published_at}
-
-    return Table(_PUBLISHED, map(row, reviews))
+    return Table(_PUBLISHED, (review.exported() for review in reviews))
 
 
 def library_records(records: "Records", selection: "RecordFilter") -> Table:

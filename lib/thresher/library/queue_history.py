@@ -47,7 +47,7 @@ class QueueHistory:
         """The articles as the editor last saw them in the queue."""
         query = select(_COLUMN.url, _COLUMN.shown).where(_COLUMN.url_id.in_(map(url_id, urls)))
         with self._database.reading() as connection:
-            return {url: Content(**shown) for url, shown in connection.execute(query) if shown}
+            return {url: Content.from_columns(shown) for url, shown in connection.execute(query) if shown}
 
     def note_shown(self, articles: Mapping[str, Content]) -> None:
         """Keep their texts, which the crawl drops when a page goes."""

@@ -33,5 +33,6 @@ def snapshot_after(original: Mapping[str, str | None], page: Content) -> dict[st
     """The next `original`, when the page says just what it did."""
     migrated_at = original.get(MIGRATED_AT)
     if migrated_at and page.crawled and page.crawled.fetched_at < float(migrated_at):
-        return page.fields | {MIGRATED_AT: migrated_at, _FETCHED_AT: str(page.crawled.fetched_at)}
+        known = page.fields | {"fields": page.own_field_lines}
+        return known | {MIGRATED_AT: migrated_at, _FETCHED_AT: str(page.crawled.fetched_at)}
     return page.snapshot

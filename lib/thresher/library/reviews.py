@@ -13,16 +13,18 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, sel
 from xxhash import xxh3_64_hexdigest
 
 from thresher.errors import StaleError
-from thresher.library.body import with_addresses
-from thresher.library.content import COLUMNS, FIELDS, Content, lines_of
+from thresher.library.body import pictures_in, with_addresses
+from thresher.library.content import CATEGORY, DERIVED, DETAILS, Content, is_detail, lines_of
 from thresher.library.database import Database
 from thresher.library.files import File, files_of, html_columns, list_files, pointing_to
+from thresher.library.labels import Label, save_labels
 from thresher.library.rereading import is_only_reread, snapshot_after
-from thresher.library.schema import ARTICLES, QUEUE, Status, now
+from thresher.library.schema import ARTICLES, QUEUE, Status, listing_day, now
 from thresher.web.urls import url_id
 
 _COLUMN = ARTICLES.c
 _WATCHED = _COLUMN.status.in_(("pending", "published"))
+_FACTS = ("score", "relevant", "pagerank", "site", "language", "file_type", "breadcrumb", "copies", "records", "images")
 
 
 @dataclass(frozen=True)
@@ -39,25 +41,42 @@ class Review:
     updated_at: datetime | None = None
     edited_at: datetime | None = None  # unlike `updated_at`, it stays when a file is stored
     files: list[File] = field(default_factory=list)  # once it has been published
+    # What else the crawl knew of the version that the editor saw, such as its score. Exports give it.
+    crawl_facts: dict[str, Any] | None = field(default=None, compare=False)
+    id: int | None = field(default=None, compare=False)  # once it is stored
 
     @classmethod
     def untouched(cls, url: str, crawled: Content) -> Self:
-        return cls(url, crawled, crawled.digest)
+        return cls(url, crawled, crawled.digest)._with_facts(crawled)
 
     @classmethod
     def from_row(cls, row: Row[Any], files: Iterable[File] = ()) -> Self:
-        content = {name: getattr(row, name) for name in COLUMNS} | {"html": row.source_html or row.html}
-        return cls(content=Content(**content), files=list(files), **{name: getattr(row, name) for name in _STORED})
+        content = Content.from_columns(row._asdict() | {"html": row.source_html or row.html})
+        return cls(content=content, files=list(files), id=row.id, **{name: getattr(row, name) for name in _STORED})
 
     def published_fields(self) -> dict[str, Any]:
         """As other systems get them, with `html` pointing to the stored files."""
         html, files = pointing_to(self.files, self.content.body), [file.described() for file in self.files]
         return self.content.columns() | {"html": html, "files": files}
 
+    def exported(self) -> dict[str, Any]:
+        """Every field of an exported article, as corrected, with `files` and `published_at`. It is ready for JSON."""
+        facts = dict.fromkeys((*_FACTS, "fetched_at")) | (self.crawl_facts or {})
+        pictures = pictures_in(self.content.body)  # what the editor has taken out stays out
+        facts["images"] = [image for image in facts["images"] or () if image["url"] in pictures]
+        facts["records"] = [] if "text" in self.corrected else facts["records"] or []
+        moments = {name: (it := getattr(self, name)) and it.isoformat(timespec="seconds") for name in _MOMENTS}
+        return {"url": self.url, **self.published_fields(), **facts, **moments}
+
+    def is_corrected(self, name: str) -> bool:
+        """`fields` stands for the numbers and all of a template's fields."""
+        return any(map(is_detail, self.corrected)) if name == "fields" else name in self.corrected
+
     @property
     def version(self) -> str:
         """A change names this, so that it never undoes or publishes what its maker did not see."""
-        shown = [self.content.digest, self.content.file_names or "", self.content.categories, str(self.edited_at)]
+        content = self.content
+        shown = [content.digest, content.file_names or "", content.categories, content.own_fields, str(self.edited_at)]
         return xxh3_64_hexdigest(json.dumps(shown, sort_keys=True).encode())
 
     def require_version(self, version: str | None) -> None:
@@ -73,23 +92,26 @@ class Review:
         digest = crawled.digest if crawled else None
         if crawled and self.original is None:
             content = replace(crawled, categories=self.content.categories)
-            return replace(self, content=content, original_digest=digest, original_changed=False)
+            return replace(self, content=content, original_digest=digest, original_changed=False)._with_facts(crawled)
         if crawled is None or (original := self.original) is None:
             return replace(self, original_changed=digest != self.original_digest)
+        if original.get("fields") not in (None, crawled.own_field_lines):
+            return replace(self, original_changed=True)
         if digest == self.original_digest and original.get("files") in (None, crawled.file_names):
-            return replace(self, original=snapshot_after(original, crawled), original_changed=False)
+            completed = self._completed_from(crawled)
+            return replace(completed, original=snapshot_after(original, crawled), original_changed=False)
         uncorrected = {name: it for name, it in self.content.fields.items() if name not in self.corrected}
         if is_only_reread(uncorrected | original, None if self.original_changed else self.edited_at, crawled):
-            return self.keep_copy(crawled)
+            return self._completed_from(crawled).keep_copy(crawled)
         return replace(self, original_changed=True)
 
     def correct(self, typed: Mapping[str, str | None]) -> Self:
         if html := typed.get("html"):
             typed = {**typed, "html": with_addresses(html, {it.path: it.url for it in self.files if it.path})}
         changes = self.content.differences(typed, self.url)
-        review = self._as_own_copy() if changes.keys() & FIELDS else self
+        review = self._as_own_copy() if any(not name.startswith(CATEGORY) for name in changes) else self
         corrected = sorted({*self.corrected, *changes} - {"html"})
-        return replace(review, content=self.content.changed(changes), corrected=corrected)
+        return replace(review, content=self._changed(changes), corrected=corrected)
 
     def decide(self, status: Status) -> Self:
         if status == "published":
@@ -101,8 +123,9 @@ class Review:
         before = self.content.fields | crawled.only(self.corrected)
         before |= {name: it for name, it in (self.original or {}).items() if name in self.corrected}
         pairs = {name: (lines_of(before[name]), lines_of(value)) for name, value in crawled.fields.items()}
-        if (files := (self.original or {}).get("files")) is not None:
-            pairs["files"] = lines_of(files), lines_of(crawled.file_names)
+        for name in ("files", "fields"):
+            if (seen := (self.original or {}).get(name)) is not None:
+                pairs[name] = lines_of(seen), lines_of(crawled.snapshot[name])
         return {name: (old, new) for name, (old, new) in pairs.items() if old != new}
 
     def keep_copy(self, crawled: Content | None) -> Self:
@@ -113,22 +136,45 @@ class Review:
 
     def update_copy(self, crawled: Content) -> Self:
         """Take all that the page says now, but for the corrected fields."""
-        return replace(self.keep_copy(crawled), content=crawled.changed(self.content.only(self.corrected)))
+        content = crawled.changed(self.content.only(self.corrected))
+        return replace(self.keep_copy(crawled), content=content)._with_facts(crawled)
 
     def take_field(self, crawled: Content, name: str) -> Self:
         """Take one field as the page has it now, in place of any correction."""
-        content, seen = self.content.changed(crawled.only([name])), {name: crawled.fields[name]}
+        content = self.content.with_details_of(crawled) if name == "fields" else self._changed(crawled.only([name]))
+        seen = {name: crawled.snapshot[name]}
         if name == "text":
             content, seen["files"] = replace(content, attachments=crawled.attachments), crawled.file_names
-        corrected = [it for it in self.corrected if it != name]
+        corrected = [it for it in self.corrected if not (is_detail(it) if name == "fields" else it == name)]
         review = replace(self, content=content, corrected=corrected, original=(self.original or {}) | seen)
         return review if review.site_changes(crawled) else review.keep_copy(crawled)
+
+    def make_again(self, name: str) -> Self:
+        """Let the summary, or the tags, follow the text again."""
+        corrected = [it for it in self.corrected if it != name]
+        return replace(self, content=self.content.made_again(name), corrected=corrected)
+
+    def _changed(self, changes: Mapping[str, str | None]) -> Content:
+        return self.content.changed(self.content.only({*self.corrected} & {*DERIVED}) | dict(changes))
+
+    def _with_facts(self, crawled: Content) -> Self:
+        if (article := crawled.crawled) is None:
+            return self
+        return replace(self, crawl_facts={name: getattr(article, name) for name in (*_FACTS, "fetched_at")})
+
+    def _completed_from(self, crawled: Content) -> Self:
+        """From a page that has not changed. Format 1 kept neither its numbers nor its template's fields."""
+        if "fields" in (self.original or {}):
+            return self._with_facts(crawled)
+        content = self.content.with_details_of(crawled).changed(self.content.only([*filter(is_detail, self.corrected)]))
+        return replace(self, content=content)._with_facts(crawled)
 
     def _as_own_copy(self) -> Self:
         return self if self.original is not None else replace(self, original=self.content.snapshot)
 
 
-_STORED = [name for name in Review.__dataclass_fields__ if name not in ("content", "files")]
+_STORED = [name for name in Review.__dataclass_fields__ if name not in ("content", "files", "id")]
+_MOMENTS = ("published_at",)
 
 
 class Undecided(NamedTuple):
@@ -147,6 +193,7 @@ class ReviewFilter:
     original_changed: bool = False
     since: datetime | None = None
     title: str = ""
+    labels: tuple[Label, ...] = ()
 
     def conditions(self) -> Iterator[ColumnElement[bool]]:
         if self.status:
@@ -157,6 +204,7 @@ class ReviewFilter:
             yield _COLUMN.updated_at >= self.since
         if self.title:
             yield _COLUMN.title.icontains(self.title, autoescape=True)
+        yield from (label.condition for label in self.labels)
 
 
 class Reviews:
@@ -207,11 +255,16 @@ class Reviews:
         """Given what pages say now, by `url_id`, flag those that differ from what the editor saw."""
         with self._database.writing() as connection:
             for row in connection.execute(select(ARTICLES).where(_COLUMN.url_id.in_(originals))).all():
-                review = Review.from_row(row).compared_with(originals[row.url_id])
-                if (review.original_changed, review.original) != (row.original_changed, row.original):
-                    values = {name: getattr(review, name) for name in _STORED if name.startswith("original")}
-                    this = update(ARTICLES).where(_COLUMN.id == row.id)
-                    connection.execute(this.values(**values, updated_at=row.updated_at))
+                review = (stored := Review.from_row(row)).compared_with(originals[row.url_id])
+                if (review.original_changed, review.original) == (row.original_changed, row.original):
+                    continue
+                values = {name: getattr(review, name) for name in _STORED if name.startswith(("original", "crawl"))}
+                values["updated_at"] = row.updated_at
+                if review.content != stored.content:  # a copy of format 1 has been completed
+                    details = {name: it for name, it in review.content.columns().items() if name in DETAILS}
+                    values |= details | {"updated_at": now()}
+                    save_labels(connection, row.id, review.content)
+                connection.execute(update(ARTICLES).where(_COLUMN.id == row.id).values(values))
 
 
 def _with_files(connection: Connection, rows: Sequence[Row[Any]]) -> list[Review]:
@@ -226,7 +279,9 @@ def _save(connection: Connection, review: Review) -> None:
     this, moment = update(ARTICLES).where(_COLUMN.url_id == key), now()
     values = {name: getattr(review, name) for name in _STORED} | review.content.columns()
     values |= {"url_id": key, "source_html": None, "updated_at": moment, "edited_at": moment}
+    values["listed_on"] = listing_day(review.content.date, review.published_at)
     connection.execute(this if review.edited_at else insert(ARTICLES), values)
+    save_labels(connection, connection.execute(select(_COLUMN.id).where(_COLUMN.url_id == key)).one().id, review.content)
     if review.status == "published" or review.files:
         list_files(connection, key, review.content)
         connection.execute(this, html_columns(connection, key, values["html"]) | {"updated_at": moment})

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Literal, get_args
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, ForeignKey, Integer, MetaData, String, Table
+from sqlalchemy import JSON, BigInteger, Boolean, Column, ForeignKey, Index, Integer, MetaData, String, Table
 
 from thresher.library.columns import Bytes, Day, Moment, Text
 
@@ -16,6 +16,11 @@ LONGEST_QUERY = 100
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def listing_day(date: str | None, published_at: datetime | None) -> str | None:
+    """Where a published article stands among the latest: at its own date, but never after its publication."""
+    return published_at and min(filter(None, (date, published_at.astimezone().date().isoformat())))
 
 
 METADATA = MetaData()
@@ -44,6 +49,24 @@ ARTICLES = Table(
     Column("source_html", Text),
     Column("attachments", JSON, default=list),
     Column("edited_at", Moment, default=now),
+    Column("summary", Text),
+    Column("tags", JSON),
+    Column("standard_numbers", JSON),
+    Column("document_numbers", JSON),
+    Column("fields", JSON),
+    Column("crawl_facts", JSON(none_as_null=True)),
+    Column("listed_on", Day),
+    Index("ix_thresher_articles_listed", "status", "listed_on", "published_at"),
+)
+
+LABELS = Table(
+    "thresher_labels",
+    METADATA,
+    Column("label_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("article_id", Integer, ForeignKey("thresher_articles.id"), primary_key=True, index=True),
+    Column("kind", String(16), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("value", Text, nullable=False),
 )
 
 FILE_CONTENTS = Table(

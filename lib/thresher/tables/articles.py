@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from thresher.tables.store import Store
@@ -35,6 +35,8 @@ class Article:
     fields: dict[str, str]
     fetched_at: float
     html: str = ""  # the text with its structure and pictures, sanitised; no table holds it
+    summary: str = ""  # made when it is asked for, like `html`
+    tags: list[str] = field(default_factory=list)
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Self:

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from thresher.console.api.models import Article, Changed, Correction, Decision, Limit, Listing, with_versions
 from thresher.console.services import Console
 from thresher.console.views import Offset
-from thresher.library.content import CATEGORY, FIELDS
+from thresher.library.content import CATEGORY, OWN_FIELD, is_correctable
 from thresher.library.reviews import ReviewFilter
 from thresher.library.schema import Status
 from thresher.topic.categories import read_facets
@@ -46,7 +46,9 @@ def article(console: Console, url: Url) -> Article:
 
 @router.patch("/article", summary="Correct one article")
 def correct(console: Console, url: Url, correction: Correction) -> Article:
-    typed = correction.model_dump(include={*FIELDS, "html"}, exclude_unset=True)
+    given = correction.model_dump(exclude_unset=True)
+    typed = {name: "\n".join(it) if isinstance(it, list) else it for name, it in given.items() if is_correctable(name)}
+    typed |= {OWN_FIELD + name: value for name, value in correction.fields.items()}
     typed |= {CATEGORY + facet: category for facet, category in correction.categories.items()}
     facets = read_facets(console.workspace.categories_file)
     console.articles.correct(url, correction.version, typed, facets, correction.status)

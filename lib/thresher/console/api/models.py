@@ -112,6 +112,11 @@ class Article(BaseModel):
     attachments: list[Attachment]
     files: list[File] = Field(description="Its pictures and attachments, once it has been published.")
     categories: dict[str, str]
+    summary: str
+    tags: list[str]
+    standard_numbers: list[str]
+    document_numbers: list[str]
+    fields: dict[str, str] = Field(description="A site template's own, such as a standard's status.")
     corrected: list[str] = Field(description="The fields that the editor has corrected.")
     original_changed: bool = Field(description="The page has changed or gone since the editor saw it.")
     published_at: datetime | None
@@ -133,6 +138,11 @@ class Correction(Strict):
     text: str | None = Field(None, description="`html` follows it, and keeps its pictures and unchanged blocks.")
     html: str | None = Field(None, description="It is sanitised. If it has changed, `text` follows it.")
     categories: dict[str, str | None] = Field({}, description="By facet.")
+    summary: str | None = Field(None, description="Until it is corrected, it follows the text. So do the tags.")
+    tags: list[str] | None = None
+    standard_numbers: list[str] | None = None
+    document_numbers: list[str] | None = None
+    fields: dict[str, str | None] = Field({}, description="By name. A new name adds a field.")
     status: Status | None = Field(None, description="Decide on the article in the same step.")
     version: str | None = Field(None, description="The version that the correction was made on.")
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from thresher.console.articles import Taken
+from thresher.console.articles import Derived, Taken
 from thresher.console.differences import differences
 from thresher.console.downloads import download
 from thresher.console.pages.article_files import as_shown
@@ -17,7 +17,7 @@ from thresher.console.review_queue import QueueFilter
 from thresher.console.services import Console
 from thresher.console.views import Form, Offset, chosen, done, render
 from thresher.exports.tables import RowFormat, published_articles, write_table
-from thresher.library.content import CATEGORY, FIELDS, lines_of
+from thresher.library.content import OWN_FIELD, is_correctable, lines_of
 from thresher.library.reviews import ReviewFilter
 from thresher.library.schema import Status
 from thresher.messages import msg, ngettext
@@ -106,7 +106,8 @@ def article_page(
         facets[facet] = list(dict.fromkeys([*facets.get(facet, ()), category]))
     review, original = item.review, item.original
     changes = review.site_changes(original) if original and review.original_changed else {}
-    mine, theirs = review.content.fields, original.fields if original else {}
+    mine = review.content.snapshot
+    theirs = original.fields | {"fields": original.own_field_lines} if original else {}
     on_the_site = {name: lines_of(it) for name, it in theirs.items() if lines_of(it) != lines_of(mine[name])}
     if original and (original.body, original.attachments) != (review.content.body, review.content.attachments):
         on_the_site["text"] = lines_of(original.text)
@@ -129,9 +130,12 @@ def article_page(
 @router.post("/article")
 def correct(request: Request, console: Console, form: Form) -> Response:
     url, status = form.get("url", ""), chosen(form, "status", Status) if form.get("status") else None
-    typed = {name: value for name, value in form.items() if name in (*FIELDS, "html") or name.startswith(CATEGORY)}
+    typed = {name: value for name, value in form.items() if is_correctable(name)}
+    if (added := form.get("new_field", "").strip()) or form.get("new_value", "").strip():
+        typed[OWN_FIELD + added] = form.get("new_value", "")
+    remade = chosen(form, "remake", Derived) if "remake" in form else None
     facets = read_facets(console.workspace.categories_file)
-    console.articles.correct(url, form.get("version", ""), typed, facets, status)
+    console.articles.correct(url, form.get("version", ""), typed, facets, status, remade)
     if "rescue" in form:
         return done(request, form.get("back", "/review"), rescued(console, [url]))
     if status:

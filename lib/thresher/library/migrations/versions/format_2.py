@@ -20,6 +20,7 @@ from sqlalchemy import (
     update,
 )
 
+from thresher.library.migrations import summaries
 from thresher.library.rereading import MIGRATED_AT
 from thresher.page.html.fragments import html_of_text
 
@@ -51,6 +52,7 @@ def upgrade() -> None:
         Column("on_topic", Boolean, nullable=False),
         Column("ruled_at", DateTime, nullable=False),
     )
+    summaries.upgrade()
     _complete_the_articles()
     _add_files()
     # Format 1 set every record that was merged into another to `pending`, though it was published with that other.
@@ -86,7 +88,8 @@ def _complete_the_articles() -> None:
         op.execute("DROP VIEW thresher_published_articles")
     op.execute(
         f"CREATE {'' if is_sqlite else 'OR REPLACE '}VIEW thresher_published_articles AS "
-        "SELECT id, url, title, author, source, date, text, categories, published_at, updated_at, html, time "
+        "SELECT id, url, title, author, source, date, text, categories, published_at, updated_at, html, time, "
+        "summary, tags, standard_numbers, document_numbers, fields "
         "FROM thresher_articles WHERE status = 'published'"
     )
 

@@ -82,7 +82,13 @@ class Articles:
         return len(reviews)
 
     def correct(
-        self, url: str, version: str | None, typed: Mapping[str, str | None], facets: Facets, status: Status | None, remade: Derived | None = None
+        self,
+        url: str,
+        version: str | None,
+        typed: Mapping[str, str | None],
+        facets: Facets,
+        status: Status | None,
+        remade: Derived | None = None,
     ) -> None:
         """`remade` is to follow the text again."""
         with self._lock:

@@ -281,7 +281,9 @@ def _save(connection: Connection, review: Review) -> None:
     values |= {"url_id": key, "source_html": None, "updated_at": moment, "edited_at": moment}
     values["listed_on"] = listing_day(review.content.date, review.published_at)
     connection.execute(this if review.edited_at else insert(ARTICLES), values)
-    save_labels(connection, connection.execute(select(_COLUMN.id).where(_COLUMN.url_id == key)).one().id, review.content)
+    save_labels(
+        connection, connection.execute(select(_COLUMN.id).where(_COLUMN.url_id == key)).one().id, review.content
+    )
     if review.status == "published" or review.files:
         list_files(connection, key, review.content)
         connection.execute(this, html_columns(connection, key, values["html"]) | {"updated_at": moment})

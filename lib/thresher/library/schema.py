@@ -20,7 +20,7 @@ def now() -> datetime:
 
 def listing_day(date: str | None, published_at: datetime | None) -> str | None:
     """Where a published article stands among the latest: at its own date, but never after its publication."""
-    return published_at and min(filter(None, (date, published_at.astimezone().date().isoformat())))
+    return min(date or "9", published_at.astimezone().date().isoformat()) if published_at else None
 
 
 METADATA = MetaData()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
+from math import sqrt
 from unicodedata import normalize
 
 from thresher.page.credits import is_credit
@@ -14,8 +15,11 @@ _READ_CHARACTERS = 8_000
 _OPENING_PARAGRAPHS = 5
 _LEAD_BONUS = 0.25  # a later paragraph must repeat this much more of the title than the one before it
 
-_REPORTER = r"(?:[记記]者|通[讯訊][员員]|特派[员員]|[编編][辑輯译譯]|作者|[文图圖][/／]|[摄攝]影?\s*(?=[)）])|[来來]源|[讯訊电電](?=\s*[)）】\]]))"
-_BRACKETED_CREDIT = rf"[(（【\[](?=[^()（）【】]{{0,40}}?(?:{_REPORTER}|[报報][道導]))[^()（）【】]{{1,60}}[)）】\]]"
+_REPORTER = (
+    r"[记記]者|通[讯訊][员員]|特派[员員]|[编編][辑輯]|作者[\s：:]|[文图圖][/／]|[来來]源[\s：:]"
+    r"|(?:[摄攝]影?|[报報网網][讯訊]|[日专專][电電]|[报報][道導])(?=\s*[)）】\]])"
+)
+_BRACKETED_CREDIT = rf"[(（【\[](?=[^()（）【】]{{0,40}}?(?:{_REPORTER}))[^()（）【】]{{1,60}}[)）】\]]"
 _OUTLET = r"[^\s，,。：:（(]{0,20}?"
 _DATELINE = re.compile(
     rf"""(?:\s*(?:
@@ -26,8 +30,8 @@ _DATELINE = re.compile(
     |   [^\s，,。：:（(]{{2,20}}\s*(?={_BRACKETED_CREDIT}\s*(?![，,。、]))(?<=[网網报報社\s])
     |   [【\[]?(?:[内內]容)?(?:摘\s*要|提要|[导導][读讀语語]|核心提示)[】\]：:]
     |   第一[条條]\s
-    |   (?:[A-Z][\w.'’]*,?[ ]){{0,5}}(?:\d\d?,?[ ](?:\d{{4}}[ ])?)?(?:\([A-Z][\w .]{{1,24}}\)[ ]?|/\w+/[ ])?(?:[—–]|--?[ ])
-        (?<![a-z][—–])
+    |   (?:[A-Z][\w.'’]*,?[ ]){{0,5}}(?:\d\d?,?[ ](?:\d{{4}}[ ])?)?
+        (?:\([A-Z][\w .]{{1,24}}\)[ ]?|/\w+/[ ])?(?:[—–]|--?[ ])(?<![a-z][—–])
     |   \([A-Z][\w .]{{1,24}}\)
     )[\s：:，,—–-]*)+""",
     re.VERBOSE,
@@ -35,13 +39,15 @@ _DATELINE = re.compile(
 _ASIDE = re.compile(rf"{_BRACKETED_CREDIT}|[(（](?:以下|下文?)[简簡]?[称稱][^()（）]{{1,40}}[)）]")
 _NOT_THE_STORY = re.compile(
     r"^\W*(?:[图圖](?:[为為注说說]|片|\s?\d*\s?[：:])|[资資]料[图圖照]|[上下左右][图圖]|[编編]者按|原[标標][题題]|[题題][：:]|[点點][击擊]|附件"
-    r"|(?:photo|image|picture|figure|caption|credit|editor.s note|note|disclosure|updated?|related|read more)s?\s?\d*[:.]"
+    r"|(?:photo|image|picture|figure|caption|credit|editor.s note|disclosure|updated?|related|read more)s?\s?\d*[:.]"
     r"|file\s?[-–—:]|(?:sign up|subscribe|click|follow us)\b)"
     r"|^[▲△▼↑■]|(?:[\s/／][摄攝]|供[图圖]|[摄攝]影|[图圖]片|截[图圖]|[资資]料[图圖])[\s)）。]*$|[(（][图圖][/／片]"
-    r"|\b(?:getty images|ap photo|photo(?:graph)? (?:by|courtesy)|affiliate links?|(?:use|uses) cookies|sponsored by)\b",
+    r"|\b(?:getty images|ap photo|photo(?:graph)? (?:by|courtesy)|affiliate links?|uses? cookies|sponsored by)\b",
     re.IGNORECASE,
 )
-_GREETING = re.compile(r"^(?:(?:尊敬的|[亲親][爱愛]的|各位|Dear )[^。：:！!]{1,40}[：:！!]\s*|(?:大家|[你您][们們]?)好[！!。，]\s*)+")
+_GREETING = re.compile(
+    r"^(?:(?:尊敬的|[亲親][爱愛]的|各位|Dear )[^。：:！!]{1,40}[：:！!]\s*|(?:大家|[你您][们們]?)好[！!。，]\s*)+"
+)
 _CLOSERS = "\"'”’」』)）"
 _FULL_STOP = re.compile(rf"[。！？!?.…；;][{_CLOSERS}]*$")
 # A point ends a sentence unless it follows an initial or a short title such as Dr. or Corp.
@@ -60,7 +66,7 @@ def summarize(title: str | None, text: str) -> str:
     wanted = _words(title or "")
 
     def merit(at: int) -> float:
-        return len(wanted & _words(paragraphs[at][:300])) / (len(wanted) + 2) - _LEAD_BONUS * at**0.5
+        return len(wanted & _words(paragraphs[at][:300])) / (len(wanted) + 2) - _LEAD_BONUS * sqrt(at)
 
     summary = ""
     for sentence in _sentences(paragraphs[max(range(len(paragraphs[:_OPENING_PARAGRAPHS])), key=merit) :]):

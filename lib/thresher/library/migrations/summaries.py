@@ -1,5 +1,7 @@
 """Format 2: summaries, tags, numbers and a template's fields, and the labels that articles are filtered by."""
 
+from typing import Any
+
 from alembic import op
 from sqlalchemy import JSON, BigInteger, Column, ForeignKey, Integer, String, column, insert, select, table, update
 
@@ -9,7 +11,7 @@ from thresher.library.labels import label_rows
 from thresher.library.schema import listing_day
 
 _MADE = {"summary": Text(), "tags": JSON(), "standard_numbers": JSON(), "document_numbers": JSON(), "fields": JSON()}
-_NEW = _MADE | {"crawl_facts": JSON(), "listed_on": Day()}
+_NEW: dict[str, Any] = {**_MADE} | {"crawl_facts": JSON(), "listed_on": Day()}
 _OLD = {"id": Integer(), "title": Text(), "text": Text(), "categories": JSON(), "date": Day(), "published_at": Moment()}
 
 
@@ -26,7 +28,7 @@ def upgrade() -> None:
         Column("name", Text, nullable=False),
         Column("value", Text, nullable=False),
     )
-    articles = table("thresher_articles", *(column(name, kind) for name, kind in (_OLD | _NEW).items()))
+    articles = table("thresher_articles", *(column(name, kind) for name, kind in {**_OLD, **_NEW}.items()))
     connection = op.get_bind()
     for key in connection.scalars(select(articles.c.id)).all():
         row = connection.execute(select(articles).where(articles.c.id == key)).one()

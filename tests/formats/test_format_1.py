@@ -1,6 +1,7 @@
 """A workspace that the release with format 1 wrote."""
 
 import tarfile
+from datetime import UTC, datetime
 
 import pytest
 from deltalake import DeltaTable
@@ -9,6 +10,7 @@ from tests.formats.format_1_web import ARCHIVE, HOST, PORT, site
 from tests.support.commands import exported, thresher, thresher_json
 from tests.support.sites import article, listing, text_of
 from tests.support.workspaces import discard
+from thresher import Workspace
 from thresher.library.feedback import read_feedback
 from thresher.tables.delta import DeltaTables
 from thresher.tables.schemas import SCHEMAS
@@ -32,6 +34,9 @@ def contents(store):
 def test_it_opens_whole_without_spark_and_the_crawl_goes_on(tmp_path):
     workspace = unpacked(tmp_path)
     assert {url: row["text"] for url, row in exported(workspace).items()} == TEXTS
+    fetches = Store(str(workspace / "tables")).rows("SELECT min(fetched_at) AS at FROM segments WHERE round = 2")
+    assert list(Workspace(workspace).articles(since=datetime.fromtimestamp(next(fetches)["at"], UTC))) == []
+    assert len(exported(workspace, "--since", "2020/1/1")) == 8
     status = thresher_json("status", workspace)
     assert (status["on_topic"], status["copies"], len(status["rounds"])) == (8, 1, 3)
     assert [host["site"] for host in status["hosts"]] == [HOST]

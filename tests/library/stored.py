@@ -21,6 +21,7 @@ _OF_THE_ENTRY = {
     "confidence": None,
     "reason": None,
     "outage_since": None,
+    "first_seen": FETCHED_AT,
 }
 
 

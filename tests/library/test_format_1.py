@@ -52,7 +52,7 @@ def test_it_opens_whole(old, library_url):
         names = ("articles", "published_articles", "published_records", "queries", "choices")
         with create_engine(library_url, poolclass=NullPool).connect() as connection:
             tables = (connection.execute(text(f"SELECT * FROM thresher_{name} ORDER BY 1")) for name in names)
-            new = ("original", "html", "source_html", "time", "attachments", "edited_at")
+            new = ("original", "html", "source_html", "time", "attachments", "edited_at", "first_seen")
             new += ("summary", "tags", "standard_numbers", "document_numbers", "fields", "crawl_facts", "listed_on")
             return [
                 {key: it for key, it in row.items() if key not in new} for rows in tables for row in rows.mappings()

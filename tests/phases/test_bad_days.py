@@ -35,7 +35,7 @@ def test_a_parked_domain_is_an_outage_and_a_move_is_followed_without_a_gap(serve
     server.routes = SITE
     fetch_all()
     store, before = Store(workspace.tables_path), shown(workspace)
-    links = store.count("linkdb")
+    links, first_seen = store.count("linkdb"), {it.title: it.first_seen for it in current_articles(store)}
     with Server(default=article("域名出售"), host="127.0.0.2") as parked, Server(SITE, host="127.0.0.3") as moved:
         server.routes, server.default = {"/robots.txt": ""}, lambda request: redirect(parked.url(request.path))
         fetch_all(refresh=True)
@@ -47,6 +47,7 @@ def test_a_parked_domain_is_an_outage_and_a_move_is_followed_without_a_gap(serve
         fetch_all(refresh=True)
     after = [url for url in shown(workspace) if not url.startswith(parked.origin)]
     assert after == sorted(map(moved.url, NEWS + NOTICES))
+    assert {it.title: it.first_seen for it in current_articles(store) if it.url in after} == first_seen
     assert [host.trouble for host in overview(workspace).hosts if host.site == "127.0.0.1"] == [None]
 
 

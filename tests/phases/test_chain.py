@@ -16,6 +16,7 @@ from thresher.phases.pagerank import pagerank
 from thresher.phases.updatedb import update_frontier, updatedb
 from thresher.reports.history import url_history
 from thresher.reports.overview import overview
+from thresher.reports.settled import settled_until
 from thresher.search.connection import connect
 from thresher.search.query import Query
 from thresher.search.searcher import Searcher
@@ -65,6 +66,7 @@ def test_a_refresh_carries_edits_and_removals_to_the_articles_the_links_and_the_
         searcher = Searcher(connection, workspace)
         fetch_all()
         assert found("港口") == sorted(paths)
+        first_crawl = settled_until(workspace, in_index=True)
 
         server.routes["/edited"] = article(
             "/edited", "/same", text=text_of("/edited") + "\n码头新增了一座冷库，已经投入使用。"
@@ -73,6 +75,7 @@ def test_a_refresh_carries_edits_and_removals_to_the_articles_the_links_and_the_
         fetch_all(refresh=True)
         assert found("港口") == sorted(articles(workspace, server)) == ["/edited", "/flaky", "/same"]
         assert found("冷库") == ["/edited"]
+        assert max(it.first_seen for it in articles(workspace, server).values()) < first_crawl
         history = url_history(workspace, server.url("/same;jsessionid=1#top"))
 
     assert links_from(workspace, server.url("/edited")) == [server.url("/same")]
@@ -99,7 +102,9 @@ def test_copies_fold_under_the_original_and_one_takes_over_when_it_goes(server, 
 
         server.routes |= {"/": listing("/news/a"), "/news/a": article("a")}
         fetch_all(refresh=True)
-        assert articles(workspace, server)["/news/a"].copies == [server.url("/print/a"), other.url("/r")]
+        original = articles(workspace, server)["/news/a"]
+        assert original.copies == [server.url("/print/a"), other.url("/r")]
+        assert original.first_seen == first[other.url("/r")].first_seen
 
         del server.routes["/news/a"]
         fetch_all(refresh=True)
@@ -132,7 +137,7 @@ def test_new_keywords_templates_and_rules_apply_with_no_refetch(server, workspac
     fetch_all()
     assert list(articles(workspace, server)) == ["/a"]
     assert entries(workspace)[server.url("/c")].status == "filtered"
-    requests = len(server.requests)
+    requests, first_crawl = len(server.requests), settled_until(workspace)
 
     workspace.topic_file.write_text("足球\n联赛\n球员\n", encoding="utf-8")
     workspace.templates_file.write_text(TEMPLATES, encoding="utf-8")
@@ -140,6 +145,7 @@ def test_new_keywords_templates_and_rules_apply_with_no_refetch(server, workspac
     with open_job(workspace) as job:
         updatedb(job)
     assert {path: it.fields for path, it in articles(workspace, server).items()} == {"/b": {"league": "甲级"}}
+    assert first_crawl <= articles(workspace, server)["/b"].first_seen < settled_until(workspace)
     assert [(it.template, it.example) for it in overview(workspace).failing_templates] == [("stale", server.url("/a"))]
     assert entries(workspace)[server.url("/c")].status == "waiting"
     assert len(server.requests) == requests

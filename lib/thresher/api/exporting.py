@@ -1,6 +1,7 @@
 """Writing a workspace's articles or records to a file."""
 
 from contextlib import nullcontext
+from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
@@ -23,19 +24,22 @@ def export(
     off_topic_too: bool,
     published: bool,
     records: bool,
+    since: datetime | None,
 ) -> int:
     file_format, compressed = _format_of(Path(output).name if isinstance(output, str | PathLike) else "", named)
     if (published or records) and (off_topic_too or file_format == "warc"):
         raise OptionError("--published and --records go with neither --all nor WARC")
+    if records and since:
+        raise OptionError("--since goes with articles, not with --records")
     (store := Store(workspace.tables_path)).require()
     with open_output(Path(output)) if isinstance(output, str | PathLike) else nullcontext(output) as stream:
         if published or records:
-            return _from_library(stream, workspace, file_format, published, records)
+            return _from_library(stream, workspace, file_format, published, records, since)
         if file_format == "warc":
             from thresher.exports.warc import write_warc
 
-            return write_warc(stream, store, off_topic_too, compressed)
-        articles = articles_of(workspace, store, off_topic_too, html=file_format == "jsonl")
+            return write_warc(stream, store, off_topic_too, since, compressed)
+        articles = articles_of(workspace, store, off_topic_too, since, html=file_format == "jsonl")
         return write_table(stream, crawled_articles(store, articles), file_format)
 
 
@@ -51,7 +55,12 @@ def _format_of(file_name: str, named: str | None) -> tuple[Any, bool]:
 
 
 def _from_library(
-    stream: IO[bytes], workspace: WorkspaceFolder, file_format: RowFormat, published: bool, records: bool
+    stream: IO[bytes],
+    workspace: WorkspaceFolder,
+    file_format: RowFormat,
+    published: bool,
+    records: bool,
+    since: datetime | None,
 ) -> int:
     from thresher.library.database import Database
     from thresher.library.records import RecordFilter, Records
@@ -66,5 +75,5 @@ def _from_library(
             Sync(database, workspace.tables_path).records(Store(workspace.tables_path).state(*SCHEMAS))
             table = library_records(Records(database), RecordFilter(status="published" if published else None))
         else:
-            table = published_articles(Reviews(database).listed(ReviewFilter("published")))
+            table = published_articles(Reviews(database).listed(ReviewFilter("published", first_seen_since=since)))
         return write_table(stream, table, file_format)

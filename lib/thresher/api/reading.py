@@ -1,6 +1,7 @@
 """Reading pages as a workspace does, and its tables with a user's own SQL."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from thresher.errors import ThresherError
@@ -18,10 +19,12 @@ def reader_of(folder: WorkspaceFolder) -> "Reader":
     return Plugins.load(folder).reader(folder)
 
 
-def articles_of(folder: WorkspaceFolder, store: "Store", off_topic_too: bool, html: bool) -> Iterator["Article"]:
+def articles_of(
+    folder: WorkspaceFolder, store: "Store", off_topic_too: bool, since: datetime | None, html: bool
+) -> Iterator["Article"]:
     from thresher.tables.articles import current_articles
 
-    articles = current_articles(store, off_topic_too)
+    articles = current_articles(store, off_topic_too, since)
     if not html:
         return articles
     from thresher.exports.rich import with_html, with_summaries

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Self
 
@@ -11,6 +11,7 @@ from thresher.api.jobs import running_job
 from thresher.errors import os_errors_explained
 from thresher.files import AnyPath
 from thresher.search.query import NoIndexError, Query
+from thresher.when import When, parse_when
 from thresher.workspace import WorkspaceFolder
 
 if TYPE_CHECKING:
@@ -178,15 +179,18 @@ class Workspace:
         with connect(folder) as connection:
             return Searcher(connection, folder).search(asked)
 
-    def articles(self, *, off_topic_too: bool = False, html: bool = True) -> Iterator[Article]:
+    def articles(
+        self, *, off_topic_too: bool = False, since: When | None = None, html: bool = True
+    ) -> Iterator[Article]:
         """Each current article once, without its copies and with its later pages joined. They come as a stream.
 
+        `since` leaves out those first seen before a date, a time, or a span ago such as `"24h"`.
         Making their `html`, `summary` and `tags` takes most of the time. `html=False` leaves them empty.
         """
         from thresher.api.reading import articles_of
 
         (store := self.store).require()
-        return articles_of(self.folder, store, off_topic_too, html)
+        return articles_of(self.folder, store, off_topic_too, _moment(since), html)
 
     def sql(self, query: str) -> Iterator[dict[str, Any]]:
         """The rows of a query over the tables, and the views `entries`, `pages` and `articles`."""
@@ -217,15 +221,16 @@ class Workspace:
         off_topic_too: bool = False,
         published: bool = False,
         records: bool = False,
+        since: When | None = None,
     ) -> int:
         """Write the articles, or the `records`, to a file or a binary stream. Returns how many were written.
 
         `format` is `jsonl`, `csv`, `xlsx`, `warc` or `warc.gz`, and by default the file's suffix. `published` gives
-        only what the editor has published, with the corrections.
+        only what the editor has published, with the corrections. `since` is as for `articles`.
         """
         from thresher.api.exporting import export
 
-        return export(self.folder, output, format, off_topic_too, published, records)
+        return export(self.folder, output, format, off_topic_too, published, records, _moment(since))
 
     def extract(self, content: bytes | str, url: str = "", fetched_at: float | None = None) -> Page:
         """As `thresher.extract`, with this workspace's templates, field dictionary and plugins."""
@@ -236,3 +241,7 @@ class Workspace:
         if kept is None or kept[0] != edit_times:
             self._reader = kept = edit_times, reader_of(self.folder)
         return kept[1].read(content, url, fetch=Fetch(fetched_at))
+
+
+def _moment(when: When | None) -> datetime | None:
+    return None if when is None else parse_when(when)

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from thresher import Workspace
+from thresher.cli import options
 from thresher.cli.text import say
 from thresher.errors import OptionError
 from thresher.messages import msg, ngettext
@@ -23,7 +24,10 @@ FORMATS = ("jsonl", "csv", "xlsx", "warc")
 @click.option("--all", "everything", is_flag=True, help="Add the off-topic articles.")
 @click.option("--published", is_flag=True, help="Only what the editor has published, with the corrections.")
 @click.option("--records", is_flag=True, help="Company and table records, not articles.")
-def export(folder: Path, named: str | None, output: Path, everything: bool, published: bool, records: bool) -> None:
+@options.since
+def export(
+    folder: Path, named: str | None, output: Path, everything: bool, published: bool, records: bool, since: str | None
+) -> None:
     """Write the current on-topic articles to a file.
 
     JSON Lines, CSV and XLSX hold their text and metadata. WARC holds the pages as they were fetched, and is
@@ -32,7 +36,7 @@ def export(folder: Path, named: str | None, output: Path, everything: bool, publ
     target = sys.stdout.buffer if str(output) == "-" else output
     try:
         written = Workspace(folder).export(
-            target, named, off_topic_too=everything, published=published, records=records
+            target, named, off_topic_too=everything, published=published, records=records, since=since
         )
     except OptionError as error:
         raise click.UsageError(translate(str(error))) from None

@@ -13,6 +13,9 @@ folder = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path)
 assignments = click.option(
     "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting; docs/settings.md lists them."
 )
+since = click.option(
+    "--since", metavar="WHEN", help="Only articles first seen since a date, an ISO time, or 24h or 7d ago."
+)
 
 
 @contextmanager

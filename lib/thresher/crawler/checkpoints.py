@@ -8,8 +8,11 @@ from typing import Any
 from xxhash import xxh3_64_hexdigest
 
 from thresher.files import replace_file
+from thresher.tables.store import Store
+from thresher.workspace import WorkspaceFolder
 
 FORMAT = 2
+SETTLED_UNTIL, INDEXED_UNTIL = "settled until", "indexed until"
 
 
 def digest(*inputs: object) -> str:
@@ -33,3 +36,7 @@ class Checkpoints:
     def note(self, work: str, done_from: Any) -> None:
         self._notes[work] = done_from
         replace_file(self._path, json.dumps(self._notes, indent=1).encode())
+
+
+def checkpoints_of(workspace: WorkspaceFolder, store: Store) -> Checkpoints:
+    return Checkpoints(workspace.models_folder / "ledger.json", str(store.table("crawldb").metadata().id))

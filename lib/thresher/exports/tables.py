@@ -15,8 +15,20 @@ if TYPE_CHECKING:  # exporting the crawl need not wait for SQLAlchemy to load
 
 RowFormat = Literal["jsonl", "csv", "xlsx"]
 
-_ARTICLE = ("url", "title", "text", "author", "source", "date", "score", "relevant", "pagerank", "categories")
-_PUBLISHED = ("url", "title", "text", "author", "source", "date", "categories", "published_at")
+_ARTICLE = (
+    "url",
+    "title",
+    "text",
+    "author",
+    "source",
+    "date",
+    "score",
+    "relevant",
+    "pagerank",
+    "categories",
+    "first_seen",
+)
+_PUBLISHED = ("url", "title", "text", "author", "source", "date", "categories", "published_at", "first_seen")
 _RECORD = ("id", "kind", "status", "urls")
 _MOST_FIELDS = 200  # the tables of many sites have no end of headings: the rarest share the column `other`
 
@@ -28,7 +40,12 @@ class Table(NamedTuple):
 
 def crawled_articles(store: Store, articles: Iterable[Article]) -> Table:
     columns = (*_ARTICLE, "fields") if store.count("""segments WHERE details LIKE '%"fields": {%' """) else _ARTICLE
-    return Table(columns, ({name: getattr(article, name) for name in article.__slots__} for article in articles))
+    return Table(columns, map(article_row, articles))
+
+
+def article_row(article: Article) -> Row:
+    first_seen = article.first_seen.isoformat(timespec="seconds")
+    return {name: getattr(article, name) for name in article.__slots__} | {"first_seen": first_seen}
 
 
 def published_articles(reviews: Iterable["Review"]) -> Table:

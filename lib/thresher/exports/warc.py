@@ -8,6 +8,7 @@ from typing import IO
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from thresher.tables.articles import chosen
 from thresher.tables.store import Store
 from thresher.web.render import is_rendered
 
@@ -17,12 +18,12 @@ _ABOUT = (
 )
 
 
-def write_warc(stream: IO[bytes], store: Store, off_topic_too: bool, gzip: bool) -> int:
+def write_warc(stream: IO[bytes], store: Store, off_topic_too: bool, since: datetime | None, gzip: bool) -> int:
     """A record for each current article and each of its later parts. Returns how many."""
     writer = WARCWriter(stream, gzip=gzip, warc_version="1.1")
     about = {"software": f"Thresher {version('thresher')}", "format": "WARC File Format 1.1", "description": _ABOUT}
     writer.write_record(writer.create_warcinfo_record("", about))
-    wanted = f"SELECT url FROM articles WHERE {'true' if off_topic_too else 'relevant'}"
+    wanted = f"SELECT url FROM articles WHERE {chosen(off_topic_too, since)}"
     pointers = store.rows(f"SELECT id, round FROM entries WHERE coalesce(part_of, url) IN ({wanted})")
     current, written = {(it["id"], it["round"]) for it in pointers}, 0
     for page in store.rows("SELECT id, round, url, fetched_at, content_type, raw FROM segments"):

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
 from typing import Any, Self
 
@@ -73,6 +73,10 @@ class Content:
     def digest(self) -> str:
         """Of what the page says. Categories are Thresher's own opinion, which changes as it learns."""
         return xxh3_64_hexdigest(json.dumps(list(map(_plain, self.fields.values()))).encode())
+
+    @property
+    def first_seen(self) -> datetime | None:
+        return self.crawled.first_seen if self.crawled else None
 
     @property
     def fields(self) -> dict[str, str | None]:

@@ -40,6 +40,7 @@ class Review:
     published_at: datetime | None = None
     updated_at: datetime | None = None
     edited_at: datetime | None = None  # unlike `updated_at`, it stays when a file is stored
+    first_seen: datetime | None = None
     files: list[File] = field(default_factory=list)  # once it has been published
     # What else the crawl knew of the version that the editor saw, such as its score. Exports give it.
     crawl_facts: dict[str, Any] | None = field(default=None, compare=False)
@@ -47,7 +48,7 @@ class Review:
 
     @classmethod
     def untouched(cls, url: str, crawled: Content) -> Self:
-        return cls(url, crawled, crawled.digest)._with_facts(crawled)
+        return cls(url, crawled, crawled.digest, first_seen=crawled.first_seen)._with_facts(crawled)
 
     @classmethod
     def from_row(cls, row: Row[Any], files: Iterable[File] = ()) -> Self:
@@ -89,6 +90,8 @@ class Review:
 
     def compared_with(self, crawled: Content | None) -> Self:
         """Given what its page says now. A copy that is not yet the editor's follows the page."""
+        if crawled and crawled.first_seen and not (self.first_seen and self.first_seen <= crawled.first_seen):
+            return replace(self, first_seen=crawled.first_seen).compared_with(crawled)
         digest = crawled.digest if crawled else None
         if crawled and self.original is None:
             content = replace(crawled, categories=self.content.categories)
@@ -174,7 +177,7 @@ class Review:
 
 
 _STORED = [name for name in Review.__dataclass_fields__ if name not in ("content", "files", "id")]
-_MOMENTS = ("published_at",)
+_MOMENTS = ("published_at", "first_seen")
 
 
 class Undecided(NamedTuple):
@@ -194,6 +197,7 @@ class ReviewFilter:
     since: datetime | None = None
     title: str = ""
     labels: tuple[Label, ...] = ()
+    first_seen_since: datetime | None = None
 
     def conditions(self) -> Iterator[ColumnElement[bool]]:
         if self.status:
@@ -202,6 +206,8 @@ class ReviewFilter:
             yield _COLUMN.original_changed & _WATCHED
         if self.since:
             yield _COLUMN.updated_at >= self.since
+        if self.first_seen_since:
+            yield _COLUMN.first_seen >= self.first_seen_since
         if self.title:
             yield _COLUMN.title.icontains(self.title, autoescape=True)
         yield from (label.condition for label in self.labels)
@@ -256,10 +262,12 @@ class Reviews:
         with self._database.writing() as connection:
             for row in connection.execute(select(ARTICLES).where(_COLUMN.url_id.in_(originals))).all():
                 review = (stored := Review.from_row(row)).compared_with(originals[row.url_id])
-                if (review.original_changed, review.original) == (row.original_changed, row.original):
+                if all(
+                    getattr(review, it) == getattr(row, it) for it in ("original_changed", "original", "first_seen")
+                ):
                     continue
                 values = {name: getattr(review, name) for name in _STORED if name.startswith(("original", "crawl"))}
-                values["updated_at"] = row.updated_at
+                values |= {"first_seen": review.first_seen, "updated_at": row.updated_at}
                 if review.content != stored.content:  # a copy of format 1 has been completed
                     details = {name: it for name, it in review.content.columns().items() if name in DETAILS}
                     values |= details | {"updated_at": now()}
@@ -280,6 +288,7 @@ def _save(connection: Connection, review: Review) -> None:
     values = {name: getattr(review, name) for name in _STORED} | review.content.columns()
     values |= {"url_id": key, "source_html": None, "updated_at": moment, "edited_at": moment}
     values["listed_on"] = listing_day(review.content.date, review.published_at)
+    values["first_seen"] = review.first_seen or moment  # its page went before the editor decided
     connection.execute(this if review.edited_at else insert(ARTICLES), values)
     save_labels(
         connection, connection.execute(select(_COLUMN.id).where(_COLUMN.url_id == key)).one().id, review.content

@@ -49,6 +49,7 @@ ARTICLES = Table(
     Column("source_html", Text),
     Column("attachments", JSON, default=list),
     Column("edited_at", Moment, default=now),
+    Column("first_seen", Moment, index=True),
     Column("summary", Text),
     Column("tags", JSON),
     Column("standard_numbers", JSON),

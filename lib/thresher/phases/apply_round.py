@@ -52,6 +52,7 @@ def _merge_proposals(frames: Frames, proposals: DataFrame, round_number: int) ->
             "shortest": F.min("depth").over(all_rivals),
             "all_inlinks": F.sum(inlinks).over(all_rivals),
             "all_relevance": F.sum(inlinks * F.col("promise")).over(all_rivals),
+            **{name: F.min(name).over(all_rivals) for name in ("first_read", "first_seen")},
             "standing": F.max(F.when(~is_new, F.col("revision"))).over(all_rivals),
         }
     )

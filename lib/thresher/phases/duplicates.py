@@ -3,7 +3,7 @@
 from functools import partial, reduce
 from operator import and_
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from thresher.crawler.checkpoints import digest
@@ -25,10 +25,12 @@ def find_copies(job: Job) -> None:
         "copy_of": F.when(~is_part, F.col("main")),
         "part_of": F.when(is_part, F.col("main")),
         "part": F.coalesce("new_part", F.lit(1)),
+        "first_seen": F.least("first_seen", "earliest"),
     }
     is_unchanged = reduce(and_, (value.eqNullSafe(F.col(name)) for name, value in verdict.items()))
     articles = entries.where("role != 'embedded' AND (bands IS NOT NULL OR coalesce(copy_of, part_of) IS NOT NULL)")
-    frames.revise(articles.join(_best(folds), "url", "left").where(~is_unchanged).withColumns(verdict))
+    places = _with_earliest(_best(folds), entries)
+    frames.revise(articles.join(places, "url", "left").where(~is_unchanged).withColumns(verdict))
     job.checkpoints.note("copies found for", state)
 
 
@@ -42,6 +44,13 @@ def _shared_bands(entries: DataFrame) -> DataFrame:
     article = F.struct("url", "sketch", precedence).alias("article")
     members = entries.select(band, article).join(F.broadcast(shared), "band", "left_semi")
     return members.groupBy("band").agg(F.collect_list("article").alias("articles")).select("articles")
+
+
+def _with_earliest(places: DataFrame, entries: DataFrame) -> DataFrame:
+    """Copies and parts share the earliest `first_seen`, so that it stays when another becomes the original."""
+    members = entries.where("bands IS NOT NULL").select("url", "first_seen").join(places, "url", "left")
+    earliest = F.min("first_seen").over(Window.partitionBy(F.coalesce("main", "url")))
+    return members.select(*places.columns, earliest.alias("earliest"))
 
 
 def _best(folds: DataFrame) -> DataFrame:

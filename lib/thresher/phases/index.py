@@ -6,7 +6,7 @@ from functools import partial
 import pyarrow as pa
 from pyspark.sql import functions as F
 
-from thresher.crawler.checkpoints import digest
+from thresher.crawler.checkpoints import INDEXED_UNTIL, SETTLED_UNTIL, digest
 from thresher.messages import N_
 from thresher.phases.attachments import with_attached_text
 from thresher.phases.index_task import load_articles
@@ -20,7 +20,7 @@ from thresher.tables.schemas import CHANGES
 
 _IMPORTANCE_STEPS = 25  # PageRank moves a little with every crawl; a document is sent again only for a whole step
 _STAMPS = pa.schema([("id", pa.int64()), ("stamp", pa.int64())])
-_SHOWN = ("title", "text", "author", "source", "date", "categories", "details")
+_SHOWN = ("title", "text", "author", "source", "date", "categories", "details", "first_seen")
 
 
 def index(job: Job, rebuild: bool = False) -> None:
@@ -36,6 +36,7 @@ def index(job: Job, rebuild: bool = False) -> None:
             with search_index.updating(rebuild) as target:
                 _send_changes(job, target)
                 target.mark_synced(state)
+    job.checkpoints.note(INDEXED_UNTIL, job.checkpoints.get(SETTLED_UNTIL))
 
 
 def _send_changes(job: Job, target: Target) -> None:

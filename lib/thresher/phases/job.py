@@ -9,7 +9,7 @@ from threading import Event, Thread
 
 from filelock import FileLock, Timeout
 
-from thresher.crawler.checkpoints import Checkpoints
+from thresher.crawler.checkpoints import Checkpoints, checkpoints_of
 from thresher.crawler.context import CrawlContext
 from thresher.crawler.inputs import CrawlInputs
 from thresher.crawler.training import trained_context
@@ -56,7 +56,7 @@ def open_job(workspace: WorkspaceFolder, watcher: Watcher | None = None, creates
             store.create() if creates else store.require()
         store.verify()
         control.forget_stop()
-        checkpoints = Checkpoints(workspace.models_folder / "ledger.json", str(store.table("crawldb").metadata().id))
+        checkpoints = checkpoints_of(workspace, store)
         session = spark_session(workspace.settings.spark.master, workspace.logs_folder / "spark.log", store.path)
         with _heartbeat(control, progress, watcher), session as spark:
             yield Job(inputs, Frames(spark, store), control, checkpoints, progress)

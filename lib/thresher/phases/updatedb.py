@@ -1,9 +1,13 @@
 """updatedb: bring the tables up to date with the rounds fetched, the editor's files and the models."""
 
+import time
+
+from thresher.crawler.checkpoints import SETTLED_UNTIL
 from thresher.messages import N_
 from thresher.phases.apply_round import apply_round
 from thresher.phases.attachments import judge_notices
 from thresher.phases.duplicates import find_copies
+from thresher.phases.first_seen import inherit_first_seen
 from thresher.phases.housekeeping import compact_tables, merge_changes
 from thresher.phases.job import Job
 from thresher.phases.links import shorten_paths, update_links
@@ -42,5 +46,7 @@ def finalize_crawldb(job: Job) -> None:
     """The least after which `crawldb` is current, and shows no article twice."""
     drop_soft_404s(job)
     drop_replaced_files(job)
+    inherit_first_seen(job)
     find_copies(job)
     merge_changes(job.frames)
+    job.checkpoints.note(SETTLED_UNTIL, time.time())

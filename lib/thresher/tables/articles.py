@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any, Self
 
 from thresher.tables.store import Store
@@ -34,6 +35,7 @@ class Article:
     document_numbers: list[str]
     fields: dict[str, str]
     fetched_at: float
+    first_seen: datetime  # when it was first on topic; or first read, if it never was
     html: str = ""  # the text with its structure and pictures, sanitised; no table holds it
     summary: str = ""  # made when it is asked for, like `html`
     tags: list[str] = field(default_factory=list)
@@ -48,6 +50,7 @@ class Article:
             **{name: details.get(name, []) for name in _LISTED_DETAILS},
             text="\n".join(filter(None, [row["text"], *(parts[number] for number in sorted(parts))])),
             categories=json.loads(row["categories"] or "{}"),
+            first_seen=datetime.fromtimestamp(row["first_seen"], UTC),
             copies=sorted(row["copies"] or ()),
             records=json.loads(row["records"] or "[]"),
             fields=details.get("fields", {}),
@@ -61,8 +64,13 @@ _AS_STORED = (
 _LISTED_DETAILS = ("images", "attachments", "standard_numbers", "document_numbers")
 
 
-def current_articles(store: Store, off_topic_too: bool = False) -> Iterator[Article]:
-    return map(Article.from_row, store.rows(f"SELECT * FROM articles WHERE {'true' if off_topic_too else 'relevant'}"))
+def current_articles(store: Store, off_topic_too: bool = False, since: datetime | None = None) -> Iterator[Article]:
+    return map(Article.from_row, store.rows(f"SELECT * FROM articles WHERE {chosen(off_topic_too, since)}"))
+
+
+def chosen(off_topic_too: bool, since: datetime | None) -> str:
+    """A SQL condition on the `articles` view."""
+    return ("true" if off_topic_too else "relevant") + (f" AND first_seen >= {since.timestamp()}" if since else "")
 
 
 def articles_at(store: Store, urls: Iterable[str]) -> list[Article]:

@@ -5,6 +5,7 @@ So Spark reads the files that `Store` lists, its tasks write files, and `Store` 
 """
 
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Self
@@ -104,8 +105,8 @@ class Frames:
 
     def revise(self, entries: DataFrame, work: Work = iter, round_number: int | None = None) -> None:
         """Change or add entries of `crawldb`. A changed one carries the revision that it was read with."""
-        revision = self.store.table(CHANGES).version() + 1
-        self.write(CHANGES, entries, lambda batches: revised(revision, work(batches)), round_number)
+        revision, now = self.store.table(CHANGES).version() + 1, time.time()
+        self.write(CHANGES, entries, lambda batches: revised(revision, now, work(batches)), round_number)
 
 
 def mapped(rows: DataFrame, work: Work, schema: pa.Schema) -> DataFrame:

@@ -29,6 +29,7 @@ from thresher.tables.schemas import CHANGES, FORMAT, SCHEMAS, Entry, Host, TaskR
 Batches = Iterable[pa.RecordBatch]
 _STANDING = """crawldb c LEFT ANTI JOIN (SELECT id, replaces FROM crawldb WHERE replaces IS NOT NULL) r
     ON c.id = r.id AND c.revision = r.replaces"""
+_ARTICLE = "coalesce(c.copy_of, c.part_of, c.url)"
 
 
 def migrate(tables: DeltaTables) -> None:
@@ -63,12 +64,13 @@ def _migrate_table(tables: DeltaTables, name: str, rows_of: Callable[[DeltaTable
     tables.table(name).alter.set_table_properties({FORMAT_PROPERTY: str(FORMAT)}, raise_if_not_exists=False)
 
 
-def _query(tables: DeltaTables, name: str, query: str) -> Iterator[pa.RecordBatch]:
-    return map(pa.record_batch, QueryBuilder().register(name, tables.table(name)).execute(query))
+def _query(tables: DeltaTables, query: str) -> Iterator[pa.RecordBatch]:
+    session = QueryBuilder().register("crawldb", tables.table("crawldb")).register("segments", tables.table("segments"))
+    return map(pa.record_batch, session.execute(query))
 
 
-def _rows(tables: DeltaTables, name: str, query: str) -> Iterator[dict[str, Any]]:
-    return chain.from_iterable(batch.to_pylist() for batch in _query(tables, name, query))
+def _rows(tables: DeltaTables, query: str) -> Iterator[dict[str, Any]]:
+    return chain.from_iterable(batch.to_pylist() for batch in _query(tables, query))
 
 
 def _host(row: dict[str, Any]) -> Host:
@@ -78,7 +80,7 @@ def _host(row: dict[str, Any]) -> Host:
 
 
 def _hosts(tables: DeltaTables) -> Batches:
-    for batch in _query(tables, "crawldb", f"SELECT c.* FROM {_STANDING} WHERE status = 'site'"):
+    for batch in _query(tables, f"SELECT c.* FROM {_STANDING} WHERE status = 'site'"):
         hosts = to_batch(list(map(_host, batch.to_pylist())), SCHEMAS["hosts"])
         yield from pa.table(hosts).to_batches(FILE_ROWS["hosts"])
 
@@ -89,7 +91,7 @@ def _report(row: dict[str, Any]) -> dict[str, Any]:
 
 def _rounds(tables: DeltaTables) -> Batches:
     reports = defaultdict(list)
-    for row in _rows(tables, "segments", "SELECT round, fetched_at, report FROM segments WHERE outcome = 'report'"):
+    for row in _rows(tables, "SELECT round, fetched_at, report FROM segments WHERE outcome = 'report'"):
         reports[row["round"]].append(_report(row))
     yield to_batch([sum_reports(*it).to_row() for it in sorted(reports.items())], SCHEMAS["rounds"])
 
@@ -98,7 +100,7 @@ def _task_results(tables: DeltaTables) -> Batches:
     """Of the last round, which may still await updatedb. Its link model has an old format, and is learned again."""
     last = tables.last_round("segments")
     query = f"SELECT entries, report, fetched_at FROM segments WHERE round = {last}"
-    for batch in _query(tables, "segments", query):
+    for batch in _query(tables, query):
         result = TaskResult(last)
         for row in batch.to_pylist():
             result.hosts += [_host(it) for it in row["entries"] if it["status"] == "site"]
@@ -118,10 +120,18 @@ def _crawldb(tables: DeltaTables) -> Batches:
         # and would keep a maintenance page in the real one's place.
         **{it: f"CASE WHEN kind IN ('article', 'feed') THEN {it} END" for it in ("etag", "last_modified")},
         "inlinks": "1",
+        "first_read": "own.first_read",
+        "first_seen": "CASE WHEN c.relevant OR c.round IS NULL THEN least(own.first_read, folded.first_read) END",
         **dict.fromkeys(("replaces", "outage_since", "redirects_to", "feed_date", "attachments", "request"), "NULL"),
     }
     columns = ", ".join(f"""{changed.get(name, f'c."{name}"')} AS "{name}\"""" for name in SCHEMAS["crawldb"].names)
-    return _query(tables, "crawldb", f"SELECT {columns} FROM {_STANDING} WHERE status != 'site'")
+    query = f"""
+        WITH own AS (SELECT id, min(fetched_at) AS first_read FROM segments WHERE terms IS NOT NULL GROUP BY id),
+        folded AS (SELECT {_ARTICLE} AS article, min(own.first_read) AS first_read FROM {_STANDING}
+                   JOIN own ON own.id = c.id GROUP BY 1)
+        SELECT {columns} FROM {_STANDING} LEFT JOIN own ON own.id = c.id LEFT JOIN folded ON folded.article = {_ARTICLE}
+        WHERE status != 'site'"""
+    return _query(tables, query)
 
 
 def _segments(tables: DeltaTables) -> Batches:

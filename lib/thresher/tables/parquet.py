@@ -8,6 +8,7 @@ from typing import NamedTuple
 from uuid import uuid4
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from thresher.s3 import file_system_of
@@ -102,9 +103,15 @@ def write_round_parts(tables_path: str, rows: Iterable[Segment | TaskResult]) ->
     return write_parts(tables_path, "segments", segment_batches()) + results.finish()
 
 
-def revised(revision: int, entries: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """As changes to `crawldb`, whatever other columns they bring."""
+def revised(revision: int, now: float, entries: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """As changes to `crawldb`, whatever other columns they bring.
+
+    An article is first seen when it is stored as on topic, which may be long after its fetch: so it is never missed
+    by someone who asks what is new since they last looked.
+    """
     names = SCHEMAS["crawldb"].names
     for batch in entries:
         stamps = {"replaces": batch["revision"], "revision": pa.repeat(revision, len(batch))}
+        for name, is_due in (("first_read", pc.equal(batch["kind"], "article")), ("first_seen", batch["relevant"])):
+            stamps[name] = pc.coalesce(batch[name], pc.if_else(is_due, now, None))
         yield pa.record_batch([stamps.get(name, batch[name]) for name in names], names)

@@ -96,7 +96,7 @@ class Entry:
 
     round: Annotated[int | None, "The round whose `segments` row holds its current content."] = None
     kind: Annotated[str | None, "`article`, `list`, `feed` or `other`."] = None
-    signature: Annotated[int | None, "A hash of its text."] = None
+    signature: Annotated[int | None, "A hash of the text that it last had."] = None
     sketch: Annotated[bytes | None, "The fingerprint by which near duplicates are compared."] = None
     bands: Annotated[list[int] | None, "Keys that it shares with its likely near duplicates."] = None
     precedence: Annotated[str | None, "Among copies, the lowest is the original."] = None
@@ -110,6 +110,8 @@ class Entry:
     confidence: Annotated[float | None, "The score on a scale from 0 to 1, with the threshold at 0.5."] = None
     categories: Annotated[str | None, "JSON: its category in each facet."] = None
     memory: Annotated[str | None, "JSON: a seed's metadata."] = None
+    first_read: Annotated[float | None, "When it was first stored as an article."] = None
+    first_seen: Annotated[float | None, "When it, a copy or its former address was first stored as on topic."] = None
 
     def __copy__(self) -> "Entry":
         return Entry(*_VALUES_OF_ENTRY(self))  # a tenth of the cost of the general way, on every fetch

@@ -119,6 +119,7 @@ class Article(BaseModel):
     fields: dict[str, str] = Field(description="A site template's own, such as a standard's status.")
     corrected: list[str] = Field(description="The fields that the editor has corrected.")
     original_changed: bool = Field(description="The page has changed or gone since the editor saw it.")
+    first_seen: datetime | None
     published_at: datetime | None
     updated_at: datetime | None
     version: str = Field(description="Send it with a change, to have that refused if the article has changed since.")

@@ -7,9 +7,9 @@ from thresher.web.revisit import FIRST_RETRY, back_off, first_interval, next_int
 
 LONGEST_SLOWDOWN = 600.0  # a site that only says "too many requests" is up, and its limits count in minutes
 _LONGEST_DENIAL = 7 * DAY
-# The columns that go with an entry's content.
+# The columns that go with an entry's content. `signature` stays, so that the text is known at a new address.
 CONTENT = (
-    "round", "kind", "etag", "last_modified", "signature", "sketch", "bands", "precedence", "copy_of", "part_of",
+    "round", "kind", "etag", "last_modified", "sketch", "bands", "precedence", "copy_of", "part_of",
     "score", "relevant", "confidence", "categories", "attachments",
 )  # fmt: skip
 

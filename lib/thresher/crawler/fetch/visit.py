@@ -219,10 +219,7 @@ class Visitor:
             row.outcome, row.reason, row.outlinks = Outcome.REDIRECT, N_("to {}").format(target.url), [target]
 
     def _soft_404(self, entry: Entry, row: Segment) -> Segment:
-        signature = entry.signature
         transitions.gone(entry, row.fetched_at, self._settings, Reason.SOFT_404)
-        if entry.role == "probe":  # updatedb finds the pages read before the probe by this
-            entry.signature = signature
         return Segment(row.round, Outcome.GONE, row.id, row.url, row.fetched_at, reason=Reason.SOFT_404)
 
     def _fail(

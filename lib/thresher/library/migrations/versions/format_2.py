@@ -20,6 +20,7 @@ from sqlalchemy import (
     update,
 )
 
+from thresher.library.columns import Moment
 from thresher.library.migrations import summaries
 from thresher.library.rereading import MIGRATED_AT
 from thresher.page.html.fragments import html_of_text
@@ -75,6 +76,8 @@ def _complete_the_articles() -> None:
     op.add_column("thresher_articles", Column("attachments", JSON))
     op.add_column("thresher_articles", Column("edited_at", DateTime))
     op.execute("UPDATE thresher_articles SET edited_at = updated_at, attachments = '[]'")
+    op.add_column("thresher_articles", Column("first_seen", Moment, index=True))
+    op.execute("UPDATE thresher_articles SET first_seen = coalesce(published_at, updated_at)")  # until the crawl tells
     as_json = column("corrected", JSON), column("original", JSON)
     articles = table("thresher_articles", column("id"), column("status"), column("text"), column("html"), *as_json)
     connection = op.get_bind()

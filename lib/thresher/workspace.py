@@ -110,4 +110,8 @@ class WorkspaceFolder:
 
     @property
     def library_url(self) -> str:
-        return self.settings.library.url or f"sqlite:///{quote(str(self.root / 'library.sqlite'))}"
+        return self.settings.library.url or sqlite_url(self.root / "library.sqlite")
+
+
+def sqlite_url(path: Path) -> str:
+    return f"sqlite:///{quote(str(path))}"

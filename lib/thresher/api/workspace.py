@@ -66,6 +66,20 @@ class Workspace:
         create_folder(Path(path), topic, seeds, examples, settings or {})
         return cls(path)
 
+    @classmethod
+    def restore(cls, file: AnyPath, path: AnyPath, *, settings: Mapping[str, Any] | None = None) -> Self:
+        """Make a workspace from a backup, and store `settings` in it. `index()` then makes it searchable."""
+        from thresher.api.backups import restore
+
+        restore(Path(file), Path(path), settings or {})
+        return cls(path)
+
+    def backup(self, file: AnyPath) -> None:
+        """Write all that cannot be made again to one ZIP file, even while the workspace is in use."""
+        from thresher.api.backups import back_up
+
+        back_up(self.folder, Path(file))
+
     @property
     def folder(self) -> WorkspaceFolder:
         """The settings as they are now, and where each file lies."""

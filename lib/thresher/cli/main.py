@@ -41,6 +41,8 @@ COMMANDS = {
     "judge": "judge",
     "classify": "classify",
     "dashboards": "dashboards",
+    "backup": "backup",
+    "restore": "backup",
 }
 
 

@@ -18,7 +18,8 @@ from thresher.workspace import WorkspaceFolder
 @options.folder
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
 @click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="The address to listen on.")
-def serve(folder: Path, port: int, host: str) -> None:
+@click.option("--crawl", is_flag=True, help="Also keep a crawl running, and start it again if it fails.")
+def serve(folder: Path, port: int, host: str, crawl: bool) -> None:
     """Serve the console and the JSON API.
 
     It prints a link that logs you in. On any address but loopback it needs a password instead, in the environment
@@ -33,7 +34,7 @@ def serve(folder: Path, port: int, host: str) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that both end it tidily
     with suppress(KeyboardInterrupt), listen(host, port) as listener:
         install_missing(workspace, lambda news: say(news, err=True))
-        with console_server(workspace, access) as server:
+        with console_server(workspace, access, crawl) as server:
             address = address_of(listener)
             lines = [msg("The console is at {address}  (Ctrl-C stops it)", address=address)]
             if access.token:

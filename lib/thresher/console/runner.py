@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 
 from thresher.console.access import PASSWORD_VARIABLE
 from thresher.errors import ThresherError
@@ -12,13 +13,16 @@ from thresher.tables.control import Control, Progress
 from thresher.translation import Language, locale_language
 from thresher.workspace import WorkspaceFolder
 
-_LOG_TAIL = 6000  # bytes
+_LOG_TAIL, _LONGEST_LOG = 6000, 5_000_000  # bytes
+_FIRST_RESTART, _LATEST_RESTART = 5.0, 600.0  # seconds after the last start
 
 
 class Runner:
     """It also watches, and can stop, a crawl that was started elsewhere."""
 
     def __init__(self, workspace: WorkspaceFolder) -> None:
+        self._continuous = self._keeps_crawling = False
+        self._restart_seconds = _FIRST_RESTART
         self._root = workspace.root
         self._log = workspace.logs_folder / "console-crawl.log"
         self._control = Control(workspace.tables_path)
@@ -41,14 +45,16 @@ class Runner:
     def start(self, refresh: bool = False, max_pages: int | None = None, language: Language | None = None) -> None:
         """What it prints is in `language`, or else in that of the last one."""
         self._language = language or self._language
-        options = ["--refresh"] * refresh + ([] if max_pages is None else [f"--max-pages={max_pages}"])
+        limit = ["--forever"] * self._continuous if max_pages is None else [f"--max-pages={max_pages}"]
+        options = ["--refresh"] * refresh + limit
         environment = {name: value for name, value in os.environ.items() if name != PASSWORD_VARIABLE}
         with self._lock:
             if self.progress():
                 raise ThresherError("a crawl is already running")
             self._log.parent.mkdir(exist_ok=True)
             self.is_stopping, self._started_at = False, time.time()
-            with self._log.open("wb") as log:
+            self._keeps_crawling |= "--forever" in options
+            with self._log.open("ab" if self._continuous else "wb") as log:  # a restart must not erase its cause
                 self._process = subprocess.Popen(
                     [sys.executable, "-P", "-m", "thresher", "crawl", str(self._root), *options],
                     stdin=subprocess.DEVNULL,
@@ -58,18 +64,33 @@ class Runner:
                     start_new_session=True,  # Ctrl-C on the console reaches it once, through `finish`
                 )
 
+    def keep_crawling(self) -> None:
+        """From now on keep a crawl running, except between the editor's Stop and Start."""
+        self._continuous = self._keeps_crawling = True
+
     def apply_edits(self) -> None:
         """Have a crawl that fetches nothing bring the editor's files to bear, as soon as no other is running."""
         self._has_edits = True
 
-    def start_for_edits(self) -> None:
-        if self._has_edits and not self.progress():
+    def start_due(self) -> None:
+        """Start the crawl that should be running and is not. One that keeps failing is started ever later."""
+        with suppress(FileNotFoundError):
+            if self._log.stat().st_size > _LONGEST_LOG:
+                self._log.write_text(f"{self.output()}\n", encoding="utf-8")
+        if not (self._keeps_crawling or self._has_edits) or self.progress():
+            return
+        if not self._keeps_crawling:
             self._has_edits = False
             self.start(max_pages=0)
+        elif (since := time.time() - self._started_at) > self._restart_seconds:
+            lasted = since > 2 * _LATEST_RESTART
+            self._restart_seconds = _FIRST_RESTART if lasted else min(2 * self._restart_seconds, _LATEST_RESTART)
+            self._has_edits = False
+            self.start()
 
     def stop(self) -> None:
         with self._lock:
-            self.is_stopping = True
+            self.is_stopping, self._keeps_crawling = True, False
         self.repeat_stop()
 
     def repeat_stop(self) -> None:

@@ -35,8 +35,10 @@ def address_of(listener: socket.socket) -> str:
 
 
 @contextmanager
-def console_server(workspace: WorkspaceFolder, access: Access) -> Iterator[uvicorn.Server]:
+def console_server(workspace: WorkspaceFolder, access: Access, crawls: bool = False) -> Iterator[uvicorn.Server]:
     with open_services(workspace, access) as services:
+        if crawls:
+            services.runner.keep_crawling()
         config = uvicorn.Config(
             create_app(services),
             http="h11",

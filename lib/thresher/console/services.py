@@ -96,7 +96,7 @@ class Services:
         while not stopping.wait(_UPKEEP_SECONDS):
             try:
                 self.runner.repeat_stop()
-                self.runner.start_for_edits()
+                self.runner.start_due()
                 self.reload_settings()
                 if self._database.exists():  # making one could get in the way of a backup that is being restored
                     self.usage.flush()

@@ -37,9 +37,9 @@ def test_a_failed_crawl_is_started_again_later_with_its_cause_kept_unless_the_ed
     workspace, start = make_workspace(tmp_path, [server.url()]), time.time()
     workspace.topic_file.unlink()
     (runner := Runner(workspace)).keep_crawling()
-    assert [failures_after(seconds) for seconds in (0, 9, 11, 22)] == [1, 1, 2, 2]
+    assert [failures_after(seconds) for seconds in (0, 4, 6, 15, 17)] == [1, 1, 2, 2, 3]
     runner.stop()
-    assert failures_after(10_000) == 2
+    assert failures_after(10_000) == 3
 
 
 @pytest.mark.integration

@@ -1,28 +1,78 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import NullPool, create_engine, insert, text
+from sqlalchemy import JSON, insert, text
+from sqlalchemy.dialects.mysql import LONGTEXT
 
-from thresher.errors import ThresherError
+from tests.support.databases import plain_engine
+from thresher.errors import StaleError, ThresherError
+from thresher.library.content import Content
 from thresher.library.database import VERSION_TABLE, Database
-from thresher.library.reviews import ReviewFilter, Reviews
-from thresher.library.schema import ARTICLES, METADATA
+from thresher.library.reviews import Review, ReviewFilter, Reviews
+from thresher.library.schema import ARTICLES, METADATA, SYNC
+from thresher.library.usage import Usage
 from thresher.settings import Settings
 from thresher.web.urls import url_id
 from thresher.workspace import WorkspaceFolder
 
 
-def test_the_migrations_build_the_declared_schema(database):
+def differences_from_the_schema(database):
+    def is_changed(context, found, declared, found_type, declared_type):
+        return False if isinstance(declared_type, JSON) and isinstance(found_type, LONGTEXT) else None
+
     with database.reading() as connection:
-        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
-        assert compare_metadata(context, METADATA) == []
+        options = {"version_table": VERSION_TABLE, "compare_type": is_changed}
+        return compare_metadata(MigrationContext.configure(connection, opts=options), METADATA)
+
+
+def check_what_databases_differ_in(database):
+    """Long texts, rare characters, the order of fields, exact keys, fractions of a second and transactions."""
+    content = Content("𠮷🚢 Port", text="吞吐量\\'%s" * 20_000, categories={"longer": "甲", "b": "乙"})
+    reviews, usage = Reviews(database), Usage(database)
+    reviews.save([review := Review.untouched(url := "http://port.example/𠮷", content).decide("published")])
+    stored = reviews.at([url])[url]
+    assert (stored.content, stored.published_at) == (content, review.published_at)
+    assert list(stored.content.categories) == ["longer", "b"]
+    assert reviews.count(ReviewFilter(title="🚢 pORT")) == 1
+    for query in (queries := {"café", "cafe", "ｃａｆｅ", "🚢", "🚂"}):
+        usage.searched(query, 1)
+    usage.flush()
+    assert queries <= {it.query for it in usage.frequent(10) if it.searches == 1}
+    with pytest.raises(StaleError):
+        reviews.save([stored.decide("rejected"), review])
+    assert reviews.at([url])[url].status == "published"
+
+
+def test_the_migrations_build_the_declared_schema(database):
+    assert differences_from_the_schema(database) == []
+    check_what_databases_differ_in(database)
+
+
+def test_writers_take_turns(database):
+    def count_one_more(_):
+        with database.writing() as connection:
+            held = connection.scalar(text("SELECT count(*) FROM thresher_sync"))
+            connection.execute(insert(SYNC), {"part": str(held), "tables_state": ""})
+        return held
+
+    with ThreadPoolExecutor(4) as threads:
+        assert sorted(threads.map(count_one_more, range(20))) == list(range(20))
+
+
+@pytest.mark.integration
+def test_programs_that_start_together_migrate_once(library_url):
+    program = f"from thresher.library.database import Database; Database({library_url!r}).upgrade()"
+    assert [it.wait() for it in [subprocess.Popen([sys.executable, "-c", program]) for _ in range(3)]] == [0, 0, 0]
 
 
 def test_it_shares_a_database_with_a_platforms_own_tables(library_url):
     with Database(library_url) as database:
-        with create_engine(library_url, poolclass=NullPool).begin() as connection:
+        with plain_engine(library_url).begin() as connection:
             connection.execute(text("CREATE TABLE articles (title TEXT)"))
             connection.execute(text("CREATE TABLE alembic_version (version_num TEXT)"))
             connection.execute(text("INSERT INTO alembic_version VALUES ('theirs')"))
@@ -61,7 +111,11 @@ def test_a_failure_names_the_database_and_not_its_password(postgresql):
 
 @pytest.mark.parametrize(
     ("url", "cause"),
-    [("library.db", "not a SQLAlchemy URL"), ("oracel://x/y", "not a SQLAlchemy URL"), ("mysql://x/y", "MySQLdb")],
+    [
+        ("library.db", "not a SQLAlchemy URL"),
+        ("oracel://x/y", "not a SQLAlchemy URL"),
+        ("mysql+mysqldb://x/y", "MySQLdb"),
+    ],
 )
 def test_a_bad_url_is_one_line(url, cause):
     with pytest.raises(ThresherError, match=cause):

@@ -9,22 +9,20 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import psycopg
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
-from sqlalchemy import NullPool, create_engine, text
+from sqlalchemy import text
 
 from tests.library.stored import follow, store_pages
+from tests.library.test_database import check_what_databases_differ_in, differences_from_the_schema
+from tests.support.databases import plain_engine
 from thresher.library.content import Content
-from thresher.library.database import VERSION_TABLE, Database
+from thresher.library.database import Database
 from thresher.library.feedback import read_feedback
 from thresher.library.labels import labels_asked
 from thresher.library.record_import import import_records
 from thresher.library.records import RecordFilter, Records
 from thresher.library.rereading import MIGRATED_AT
 from thresher.library.reviews import Review, ReviewFilter, Reviews
-from thresher.library.schema import METADATA
 from thresher.tables.articles import current_articles
 
 FOLDER = Path(__file__).with_name("format_1")
@@ -36,13 +34,19 @@ def unpack(path):
     path.write_bytes(gzip.decompress((FOLDER / "library.sqlite.gz").read_bytes()))
 
 
+def load_dump(url):
+    dump = FOLDER / ("mariadb.sql" if url.startswith("mysql") else "postgresql.sql")
+    with plain_engine(url).execution_options(no_parameters=True).begin() as connection:
+        for statement in filter(str.strip, dump.read_text(encoding="utf-8").split(";\n")):
+            connection.exec_driver_sql(statement)
+
+
 @pytest.fixture
 def old(library_url, tmp_path):
     if library_url.startswith("sqlite"):
         unpack(tmp_path / "library.sqlite")
     else:
-        with psycopg.connect(library_url) as connection:
-            connection.execute((FOLDER / "postgresql.sql").read_text(encoding="utf-8"))
+        load_dump(library_url)
     with Database(library_url) as database:
         yield database
 
@@ -50,7 +54,7 @@ def old(library_url, tmp_path):
 def test_it_opens_whole(old, library_url):
     def contents():
         names = ("articles", "published_articles", "published_records", "queries", "choices")
-        with create_engine(library_url, poolclass=NullPool).connect() as connection:
+        with plain_engine(library_url).connect() as connection:
             tables = (connection.execute(text(f"SELECT * FROM thresher_{name} ORDER BY 1")) for name in names)
             new = ("original", "html", "source_html", "time", "attachments", "edited_at", "first_seen")
             new += ("summary", "tags", "standard_numbers", "document_numbers", "fields", "crawl_facts", "listed_on")
@@ -61,9 +65,8 @@ def test_it_opens_whole(old, library_url):
     before = contents()
     assert read_feedback(library_url).categories == {SITE + "corrected": {"kind": "政策"}}
     assert (len(before), contents()) == (11, before)
-    with old.reading() as connection:
-        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
-        assert (context.get_current_revision(), compare_metadata(context, METADATA)) == ("2", [])
+    assert differences_from_the_schema(old) == []
+    check_what_databases_differ_in(old)
 
 
 def test_its_copies_stay_the_editors_and_its_corrections_are_told_from_the_sites(old, tmp_path):

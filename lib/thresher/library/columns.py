@@ -8,8 +8,9 @@ from sqlalchemy.dialects import mysql
 from sqlalchemy.engine import Dialect
 from sqlalchemy.types import TypeDecorator
 
+from thresher.library.mysql import NAMES as _MYSQL  # whose plain types end at 64 KB, and at whole seconds
+
 _EARLIEST, _LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
-_MYSQL = ("mysql", "mariadb")  # whose plain types end at 64 KB, and at whole seconds
 
 Bytes = LargeBinary().with_variant(mysql.LONGBLOB(), *_MYSQL)
 

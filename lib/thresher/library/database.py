@@ -14,12 +14,16 @@ from sqlalchemy import Connection, NullPool, Row, Select, column, create_engine,
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from thresher.errors import ThresherError
+from thresher.library import mysql
+from thresher.library.addresses import parse_address
 
 FORMAT = "2"  # the newest revision in migrations/versions
 VERSION_TABLE = "thresher_version"
 _VERSION = table(VERSION_TABLE, column("version_num"))
 _BUSY_SECONDS = 30
 _ROWS_AT_ONCE = 500
+_SERVER_OPTIONS: dict[str, Any] = {"pool_pre_ping": True, "isolation_level": "READ COMMITTED"}
+_EXTRAS = {"psycopg": "thresher[postgresql]", "pymysql": "thresher[mysql]"}
 _MIGRATING = threading.Lock()  # Alembic keeps its context in a global
 
 Value = TypeVar("Value")
@@ -32,25 +36,30 @@ class LibraryUnavailableError(ThresherError):
 class Database:
     def __init__(self, url: str) -> None:
         """Nothing is connected to, or created, until `reading` or `writing` is."""
-        self._is_sqlite = url.startswith("sqlite")
-        # A pooled connection would go on with a file that has since been replaced, as by restoring a backup.
-        pool = {"poolclass": NullPool} if self._is_sqlite else {"pool_pre_ping": True}
         try:
-            self._engine = create_engine(url, json_serializer=partial(json.dumps, ensure_ascii=False), **pool)
+            self._url = parse_address(url)
+            self._is_sqlite = self._url.get_backend_name() == "sqlite"
+            # A pooled connection would go on with a file that has since been replaced, as by restoring a backup.
+            options = {"poolclass": NullPool} if self._is_sqlite else _SERVER_OPTIONS
+            self._engine = create_engine(self._url, json_serializer=partial(json.dumps, ensure_ascii=False), **options)
         except (ArgumentError, ValueError):
             raise ThresherError("library.url is not a SQLAlchemy URL such as postgresql://user@host/name") from None
         except ImportError as error:
-            hint = "thresher[postgresql]" if error.name == "psycopg" else error.name
+            hint = _EXTRAS.get(error.name or "", error.name)
             raise ThresherError(
                 "library.url needs the Python package {name}: install {hint}", name=error.name, hint=hint
             ) from None
         if self._is_sqlite:
             event.listen(self._engine, "connect", _prepare_sqlite)
+        elif self._engine.name in mysql.NAMES:
+            if not self._url.database:
+                raise ThresherError("library.url must name a database, as in mysql://user@host/name")
+            mysql.prepare(self._engine)
 
     @property
     def address(self) -> str:
         """Without its password."""
-        return str(self._engine.url.set(query={}))
+        return str(self._url.set(drivername=self._url.get_backend_name(), query={}))
 
     def __enter__(self) -> Self:
         return self
@@ -115,8 +124,6 @@ class Database:
         from alembic import command, config, util
 
         with _MIGRATING, self.transaction() as connection:
-            if self._is_sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
             alembic = config.Config(attributes={"connection": connection})
             alembic.set_main_option("script_location", "thresher.library:migrations")
             try:
@@ -136,12 +143,21 @@ class Database:
     def transaction(self, **options: Any) -> Iterator[Connection]:
         """On the database as it is, which may hold no library, or one of another format."""
         try:
-            with self._engine.connect() as connection, connection.execution_options(**options).begin():
+            with self._connect() as connection, connection.execution_options(**options).begin():
                 yield connection
         except DBAPIError as error:
-            cause = str(error.orig).strip().partition("\n")[0]
+            cause = str(error.orig.args[-1] if error.orig and error.orig.args else error).strip().partition("\n")[0]
             raise LibraryUnavailableError(
                 "cannot use the library at {address}: {cause}", address=self.address, cause=cause
+            ) from None
+
+    def _connect(self) -> Connection:
+        try:
+            return self._engine.connect()
+        except TypeError:  # the options in the address are the driver's arguments
+            names = ", ".join(self._url.query.keys() - {"charset"})
+            raise ThresherError(
+                "library.url has an option that its driver does not take: {names}", names=names
             ) from None
 
 

@@ -1,6 +1,7 @@
 """Wrote the libraries in this folder, with the code of commit 3f49137 on PYTHONPATH: `python write.py URL`.
 
 library.sqlite.gz is the SQLite file. postgresql.sql is `pg_dump --inserts --no-owner`, less comments and settings.
+mariadb.sql is `mariadb-dump` of a database in the three-byte `utf8`, less the same.
 """
 
 import json

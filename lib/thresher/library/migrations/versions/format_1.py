@@ -3,6 +3,8 @@
 from alembic import op
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Date, DateTime, ForeignKey, Integer, String, Text
 
+from thresher.library.migrations.views import replace_view
+
 revision = "1"
 down_revision = None
 
@@ -58,12 +60,13 @@ def upgrade() -> None:
         Column("query", Text, nullable=False),
         Column("chosen_at", DateTime, nullable=False),
     )
-    op.execute(
-        "CREATE VIEW thresher_published_articles AS "
+    replace_view(
+        "thresher_published_articles",
         "SELECT id, url, title, author, source, date, text, categories, published_at, updated_at "
-        "FROM thresher_articles WHERE status = 'published'"
+        "FROM thresher_articles WHERE status = 'published'",
     )
-    op.execute(
-        "CREATE VIEW thresher_published_records AS SELECT id, kind, name, fields, url, updated_at "
-        "FROM thresher_records WHERE status = 'published' AND merged_into IS NULL"
+    replace_view(
+        "thresher_published_records",
+        "SELECT id, kind, name, fields, url, updated_at "
+        "FROM thresher_records WHERE status = 'published' AND merged_into IS NULL",
     )

@@ -22,6 +22,7 @@ from sqlalchemy import (
 
 from thresher.library.columns import Moment
 from thresher.library.migrations import summaries
+from thresher.library.migrations.views import replace_view
 from thresher.library.rereading import MIGRATED_AT
 from thresher.page.html.fragments import html_of_text
 
@@ -59,7 +60,7 @@ def upgrade() -> None:
     # Format 1 set every record that was merged into another to `pending`, though it was published with that other.
     op.execute(
         "UPDATE thresher_records SET status = "
-        "(SELECT head.status FROM thresher_records head WHERE head.id = thresher_records.merged_into) "
+        "(SELECT status FROM (SELECT DISTINCT id, status FROM thresher_records) head WHERE head.id = merged_into) "
         "WHERE merged_into IS NOT NULL"
     )
 
@@ -86,14 +87,11 @@ def _complete_the_articles() -> None:
         is_the_editors = row.status in ("pending", "published") or set(row.corrected).intersection(_FIELDS)
         original = {"original": {MIGRATED_AT: str(time.time())}} if is_the_editors else {}
         connection.execute(update(articles).where(articles.c.id == key).values(html=html_of_text(row.text), **original))
-    # In PostgreSQL, dropping the view would lose the rights granted on it, and fail if a platform's own is built on it.
-    if is_sqlite := connection.dialect.name == "sqlite":
-        op.execute("DROP VIEW thresher_published_articles")
-    op.execute(
-        f"CREATE {'' if is_sqlite else 'OR REPLACE '}VIEW thresher_published_articles AS "
+    replace_view(
+        "thresher_published_articles",
         "SELECT id, url, title, author, source, date, text, categories, published_at, updated_at, html, time, "
         "summary, tags, standard_numbers, document_numbers, fields "
-        "FROM thresher_articles WHERE status = 'published'"
+        "FROM thresher_articles WHERE status = 'published'",
     )
 
 
@@ -117,9 +115,9 @@ def _add_files() -> None:
         Column("failures", Integer, nullable=False),
         Column("due_at", DateTime, index=True),
     )
-    op.execute(
-        "CREATE VIEW thresher_published_files AS "
+    replace_view(
+        "thresher_published_files",
         "SELECT a.id AS article_id, f.position, f.kind, f.name, f.url, f.path, f.problem, c.media_type, c.content "
         "FROM thresher_articles a JOIN thresher_files f ON f.url_id = a.url_id "
-        "LEFT JOIN thresher_file_contents c ON c.path = f.path WHERE a.status = 'published' AND f.position IS NOT NULL"
+        "LEFT JOIN thresher_file_contents c ON c.path = f.path WHERE a.status = 'published' AND f.position IS NOT NULL",
     )

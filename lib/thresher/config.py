@@ -64,6 +64,8 @@ def with_values(settings: Settings, values: Mapping[str, Any]) -> Settings:
     settings = _parsed(settings, values)
     if fetch := {key.removeprefix("fetch."): value_of(settings, key) for key in values if key.startswith("fetch.")}:
         _check_fetch(Fetch(**fetch))
+    if "portal.url" in values and settings.portal.url and not settings.portal.origin:
+        raise ThresherError("portal.url takes a host name in ASCII and no path, as in https://news.example")
     return settings
 
 

@@ -1,13 +1,16 @@
 """Every setting, declared once. Validation, `--set`, the console's form and docs/settings.md all read this."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from unicodedata import normalize
 
 from thresher.messages import Message, msg
 
 HOUR = 3600.0
 DAY = 24 * HOUR
+_PORTAL_URL = re.compile(r"(?:(?P<scheme>https?)://)?(?P<host>(?:[a-z\d.-]+|\[[a-f\d:]+\])(?::\d{1,5})?)(?:/portal)?/?")
 
 
 @dataclass(frozen=True)
@@ -165,6 +168,25 @@ class Console:
 
 
 @dataclass(frozen=True)
+class Portal:
+    public: bool = setting(False, "Let visitors read the portal, which shows only what is published.")
+    name: str = setting("", "The platform's name. Unset, it is that of the workspace's folder.")
+    description: str = setting("", "A line about the platform, shown under its name and given to search engines.")
+    footer: str = setting("", "A line at the foot of each page, such as the ICP licence number.")
+    url: str = setting(
+        "",
+        "Where visitors reach the portal, such as `https://news.example`. The feed and the sitemap give addresses "
+        "there. Unset, they repeat each request's own.",
+    )
+
+    @property
+    def origin(self) -> str:
+        """`url` as a scheme and a host. It is empty if `url` is unset, or is no such address."""
+        found = _PORTAL_URL.fullmatch(normalize("NFKC", self.url).lower().replace("。", "."))
+        return f"{found['scheme'] or 'https'}://{found['host']}" if found else ""
+
+
+@dataclass(frozen=True)
 class Settings:
     fetch: Fetch = field(default_factory=Fetch)
     revisit: Revisit = field(default_factory=Revisit)
@@ -178,3 +200,4 @@ class Settings:
     tables: Tables = field(default_factory=Tables)
     spark: Spark = field(default_factory=Spark)
     console: Console = field(default_factory=Console)
+    portal: Portal = field(default_factory=Portal)

@@ -17,7 +17,7 @@ from thresher.library.body import pictures_in, with_addresses
 from thresher.library.content import CATEGORY, DERIVED, DETAILS, Content, is_detail, lines_of
 from thresher.library.database import Database
 from thresher.library.files import File, files_of, html_columns, list_files, pointing_to
-from thresher.library.labels import Label, save_labels
+from thresher.library.labels import Label, count_labels, save_labels
 from thresher.library.rereading import is_only_reread, snapshot_after
 from thresher.library.schema import ARTICLES, QUEUE, Status, listing_day, now
 from thresher.web.urls import url_id
@@ -210,7 +210,7 @@ class ReviewFilter:
             yield _COLUMN.first_seen >= self.first_seen_since
         if self.title:
             yield _COLUMN.title.icontains(self.title, autoescape=True)
-        yield from (label.condition for label in self.labels)
+        yield from (_COLUMN.id.in_(label.articles) for label in self.labels)
 
 
 class Reviews:
@@ -240,6 +240,10 @@ class Reviews:
             with self._database.reading() as connection:
                 reviews = _with_files(connection, rows)
             yield from reviews
+
+    def labels(self, kind: str, status: Status, within: Iterable[Label] = ()) -> dict[Label, int]:
+        with self._database.reading() as connection:
+            return count_labels(connection, kind, status, within)
 
     def ids(self) -> set[int]:
         """The `url_id` of every article here."""
@@ -271,7 +275,7 @@ class Reviews:
                 if review.content != stored.content:  # a copy of format 1 has been completed
                     details = {name: it for name, it in review.content.columns().items() if name in DETAILS}
                     values |= details | {"updated_at": now()}
-                    save_labels(connection, row.id, review.content)
+                    save_labels(connection, row.id, review.content, review.status)
                 connection.execute(update(ARTICLES).where(_COLUMN.id == row.id).values(values))
 
 
@@ -290,9 +294,8 @@ def _save(connection: Connection, review: Review) -> None:
     values["listed_on"] = listing_day(review.content.date, review.published_at)
     values["first_seen"] = review.first_seen or moment  # its page went before the editor decided
     connection.execute(this if review.edited_at else insert(ARTICLES), values)
-    save_labels(
-        connection, connection.execute(select(_COLUMN.id).where(_COLUMN.url_id == key)).one().id, review.content
-    )
+    article_id = review.id or connection.execute(select(_COLUMN.id).where(_COLUMN.url_id == key)).one().id
+    save_labels(connection, article_id, review.content, review.status)
     if review.status == "published" or review.files:
         list_files(connection, key, review.content)
         connection.execute(this, html_columns(connection, key, values["html"]) | {"updated_at": moment})

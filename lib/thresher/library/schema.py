@@ -57,7 +57,7 @@ ARTICLES = Table(
     Column("fields", JSON),
     Column("crawl_facts", JSON(none_as_null=True)),
     Column("listed_on", Day),
-    Index("ix_thresher_articles_listed", "status", "listed_on", "published_at"),
+    Index("ix_thresher_articles_listed", "status", "listed_on", "published_at", "updated_at"),
 )
 
 LABELS = Table(
@@ -68,6 +68,8 @@ LABELS = Table(
     Column("kind", String(16), nullable=False),
     Column("name", Text, nullable=False),
     Column("value", Text, nullable=False),
+    Column("status", String(16), nullable=False),  # the article's, so that counting needs no join
+    Index("ix_thresher_labels_counted", "status", "kind", "label_id", "article_id"),
 )
 
 FILE_CONTENTS = Table(

@@ -19,6 +19,16 @@ class Message(str):
         return self  # so that `str(error)` can still be translated
 
 
+class StoredReason(Message):
+    """A reason from the tables, as a value of a message. It may hold data, and join several reasons."""
+
+
+def stored_reason(text: str) -> StoredReason:
+    reason = StoredReason(text)
+    reason.id, reason.values = text, {}
+    return reason
+
+
 def msg(text: str, /, **values: Any) -> Message:
     """`text` is a literal with `{name}` for each value. A value may be another message, or an error that holds one."""
     values = {name: str(it) if isinstance(it, BaseException) else it for name, it in values.items()}

@@ -7,7 +7,7 @@ from gettext import GNUTranslations, NullTranslations
 from io import BytesIO
 from pathlib import Path
 
-from thresher.messages import N_, Message, msg
+from thresher.messages import N_, Message, StoredReason, msg
 
 CATALOGUES = Path(__file__).with_name("locale")
 _LOCALE_VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
@@ -44,6 +44,8 @@ class Language:
         """Text that is no `Message`, such as a user's own, stays as it is."""
         if not isinstance(text, Message) or not text:
             return text
+        if isinstance(text, StoredReason):
+            return self.translate_stored(text.id)
         form = self._catalogue.ngettext(text.id, *text.plural) if text.plural else self._catalogue.gettext(text.id)
         return form.format_map({name: self.translate(it) for name, it in text.values.items()}) if text.values else form
 

@@ -60,7 +60,7 @@ _WORD = re.compile(r"[a-z0-9]{4,}|[\u3400-\u9fff](?=([\u3400-\u9fff]))")
 
 def summarize(title: str | None, text: str) -> str:
     """From the opening paragraph that best matches the title. A text without sentences gives its first lines."""
-    lines = list(_own_lines(title or "", text))
+    lines = list(own_lines(title or "", text))
     if not (paragraphs := list(islice(filter(_is_prose, lines), 2 * _OPENING_PARAGRAPHS))):
         return _clipped(" ".join(" ".join(lines[:20]).split()))
     wanted = _words(title or "")
@@ -77,7 +77,7 @@ def summarize(title: str | None, text: str) -> str:
     return _clipped(summary)
 
 
-def _own_lines(title: str, text: str) -> Iterator[str]:
+def own_lines(title: str, text: str) -> Iterator[str]:
     """Without the headline, credits, captions, salutations and datelines."""
     for given in text[:_READ_CHARACTERS].splitlines():
         line = _GREETING.sub("", given.strip())

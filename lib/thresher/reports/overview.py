@@ -91,7 +91,7 @@ def overview(workspace: WorkspaceFolder) -> Overview:
         read_rounds(store),
         list_hosts(store),
         list(_blacklist(store, marks)) if settings.focus.min_priority else [],
-        _failing_templates(store),
+        failing_templates(store),
         0 if has_ocr() else sum(count.urls for count in counts if count.reason in NEEDS_OCR),
         silent_seeds=silent_seeds(store, settings),
     )
@@ -150,7 +150,7 @@ def _blacklist(store: Store, marks: Marks) -> Iterator[Blacklisted]:
                 yield Blacklisted(row["site"] + ("" if directory == "/" else directory), tally.articles, tally.on_topic)
 
 
-def _failing_templates(store: Store) -> list[FailingTemplate]:
+def failing_templates(store: Store) -> list[FailingTemplate]:
     if not store.count("segments WHERE template_failed"):
         return []
     query = """

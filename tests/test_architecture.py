@@ -25,8 +25,9 @@ MAY_IMPORT = {
     "crawler": PURE | {"plugins", "tables", "library"},
     "reports": BELOW_THE_PHASES,
     "phases": BELOW_THE_PHASES | {"spark"},
-    "api": BELOW_THE_PHASES | {"reports", "exports", "phases", "spark"},
-    "console": BELOW_THE_PHASES | {"api", "reports", "exports"},
+    "delivery": BELOW_THE_PHASES | {"reports", "exports"},
+    "api": BELOW_THE_PHASES | {"delivery", "reports", "exports", "phases", "spark"},
+    "console": BELOW_THE_PHASES | {"api", "delivery", "reports", "exports"},
     "cli": BELOW_THE_PHASES | {"api", "reports", "exports", "phases", "console", "demo", "spark"},
 }
 SPARK = ("pyspark", "delta.", "graphframes", "thresher.tables.frames", "thresher.spark.session")

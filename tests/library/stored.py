@@ -22,6 +22,8 @@ _OF_THE_ENTRY = {
     "reason": None,
     "outage_since": None,
     "first_seen": FETCHED_AT,
+    "first_read": FETCHED_AT,
+    "role": "link",
 }
 
 

@@ -246,6 +246,24 @@ class Workspace:
 
         return export(self.folder, output, format, off_topic_too, published, records, _moment(since))
 
+    @os_errors_explained()
+    def briefing(
+        self,
+        output: AnyPath | IO[bytes],
+        format: str | None = None,
+        *,
+        since: When = "24h",
+        published: bool = False,
+        language: str | None = None,
+    ) -> int:
+        """Write the articles first seen, or `published`, since then, by category. Returns how many there are.
+
+        `format` is `html`, `md` or `docx`, and by default the file's suffix. `language` is `zh` or `en`.
+        """
+        from thresher.api.briefing import write_briefing
+
+        return write_briefing(self.folder, output, format, parse_when(since), published, language)
+
     def extract(self, content: bytes | str, url: str = "", fetched_at: float | None = None) -> Page:
         """As `thresher.extract`, with this workspace's templates, field dictionary and plugins."""
         from thresher.api.reading import reader_of

@@ -34,6 +34,7 @@ COMMANDS = {
     "search": "search",
     "serve": "serve",
     "export": "export",
+    "briefing": "briefing",
     "seeds": "steer",
     "sites": "steer",
     "keywords": "steer",

@@ -55,6 +55,11 @@ class Facets:
     def __bool__(self) -> bool:
         return bool(self.categories)
 
+    @property
+    def first(self) -> tuple[str, list[str]]:
+        """The facet by which lists are divided, and its categories."""
+        return next(((facet, list(names)) for facet, names in self.categories.items()), ("", []))
+
     def by_breadcrumb(self, breadcrumb: Sequence[str]) -> dict[str, str]:
         """For each facet, the category of the longest keyword in the deepest step that has one."""
         steps = [fold(step) for step in reversed(breadcrumb) if len(step) <= _MAX_CRUMB]

@@ -1,6 +1,6 @@
 """Stories: different reports of one event."""
 
 from thresher.reports.stories.features import Report
-from thresher.reports.stories.grouping import find_stories
+from thresher.reports.stories.grouping import find_stories, grouped
 
-__all__ = ["Report", "find_stories"]
+__all__ = ["Report", "find_stories", "grouped"]

@@ -1,8 +1,9 @@
 """Grouping reports that are alike in their titles and openings, close in time, and in no way at odds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from itertools import product
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from thresher.reports.stories.differences import tell_of_different_events
 from thresher.reports.stories.features import Report, features_of
 from thresher.topic.terms import Terms
 from thresher.topic.vectors import Vectors, Vocabulary
+
+Listed = TypeVar("Listed")
 
 _ALIKE, _FAIRLY_ALIKE = 0.40, 0.25  # cosines: of two reports that join their stories, and of any two in a story
 _MOST_DAYS_APART = 3
@@ -40,6 +43,13 @@ def find_stories(reports: Sequence[Report]) -> list[list[int]]:
             ours.extend(theirs)
             stories.update(dict.fromkeys(theirs, ours))
     return [sorted(story) for place, story in stories.items() if len(story) > 1 and place == min(story)]
+
+
+def grouped(articles: Sequence[Listed], report_of: Callable[[Listed], Report]) -> list[list[Listed]]:
+    """Every article once, each story at the place of its first."""
+    stories = {place: story for story in find_stories(list(map(report_of, articles))) for place in story}
+    places = (stories.get(place, [place]) for place in range(len(articles)))
+    return [[articles[it] for it in story] for place, story in enumerate(places) if place == story[0]]
 
 
 def _vectors(documents: list[Terms]) -> csr_array:

@@ -1,0 +1,1 @@
+"""Briefings, alerts and destinations."""

@@ -3,6 +3,7 @@ import os
 import shutil
 
 import pytest
+from argon2 import PasswordHasher
 
 from tests.support.commands import thresher
 from tests.support.databases import mariadb_server, postgresql_server
@@ -38,6 +39,12 @@ def new_database(request, tmp_path):
     """Gives the URL of an empty database of a kind: sqlite, postgresql or mariadb."""
     files = (tmp_path / f"library{number or ''}.sqlite" for number in itertools.count())
     return lambda kind: f"sqlite:///{next(files)}" if kind == "sqlite" else request.getfixturevalue(kind).new_database()
+
+
+@pytest.fixture
+def quick_hashes(monkeypatch):
+    """Argon2 at its least cost."""
+    monkeypatch.setattr("thresher.library.accounts._HASHER", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
 
 
 @pytest.fixture(scope="session")

@@ -25,6 +25,10 @@ class OptionError(ThresherError):
     """The options of a call or command do not go together."""
 
 
+class ForbiddenError(ThresherError):
+    """It takes a higher role."""
+
+
 class StaleError(ThresherError):
     """A change was made on a version that is no longer the current one."""
 

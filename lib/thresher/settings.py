@@ -163,8 +163,13 @@ class Spark:
 
 @dataclass(frozen=True)
 class Console:
-    anonymous_search: bool = setting(False, "Let visitors search without logging in when the console has a password.")
+    anonymous_search: bool = setting(
+        False, "Let visitors search without logging in when the console has a password or accounts."
+    )
     hosts: tuple[str, ...] = setting((), "Further host names under which the console may be reached.")
+    proxies: tuple[str, ...] = setting(
+        ("127.0.0.1", "::1"), "The addresses or ranges of proxies whose `X-Forwarded-For` and `-Proto` are believed."
+    )
 
 
 @dataclass(frozen=True)

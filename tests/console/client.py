@@ -74,6 +74,9 @@ class Client(requests.Session):
         self.get(self.link, allow_redirects=False)
         return self
 
+    def log_in_as(self, name, password):
+        return self.post("/login", data={"name": name, "password": password}, headers={"Accept": "application/json"})
+
     def json(self, path, **parameters):
         response = self.get(path, params=parameters)
         assert response.ok, response.text
@@ -85,7 +88,7 @@ class Client(requests.Session):
         return LexborHTMLParser(response.text)
 
     def token(self):
-        return re.search(r'name="token" value="(\w+)"', self.get("/settings").text)[1]
+        return re.search(r'name="token" value="(\w+)"', self.get("/reference").text)[1]
 
     def submit(self, page, action, /, **changes):
         """Post the first form of a page that has this action, as it stands but for `changes`."""
@@ -114,10 +117,10 @@ def log_browser_in(context, console):
 
 
 @contextmanager
-def serving(workspace, password=""):
+def serving(workspace, password="", port=0):
     """Without a password, the client is logged in as the owner is: by the link."""
     access = Access(password=password, hosts=workspace.settings.console.hosts)
-    with listen("127.0.0.1", 0) as listener, console_server(workspace, access) as server:
+    with listen("127.0.0.1", port) as listener, console_server(workspace, access) as server:
         client = Client(address_of(listener), workspace, f"/login?token={access.token}")
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()

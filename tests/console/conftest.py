@@ -7,8 +7,10 @@ from playwright.sync_api import Locator, sync_playwright
 
 from tests.console.client import BROWSERS, CONSOLES, PAGES, index_articles, log_browser_in, serving
 from tests.library.stored import stored_workspace
+from tests.support.databases import KINDS
 from tests.support.opensearch import LOGIN, secured_cluster
 from tests.support.workspaces import make_workspace
+from thresher.config import write_settings
 
 SEEDS = ["http://port.example/"]
 
@@ -30,8 +32,22 @@ def indexed(search_url, tmp_path_factory):
 
 
 @pytest.fixture
-def workspace(indexed, tmp_path):
-    return indexed.open(shutil.copytree(indexed.root, tmp_path / "workspace"))
+def workspace(indexed, tmp_path, library_kind, new_database):
+    workspace = indexed.open(shutil.copytree(indexed.root, tmp_path / "workspace"))
+    if library_kind != "sqlite":
+        write_settings(workspace.settings_file, {"library.url": new_database(library_kind)})
+    return workspace.reopened()
+
+
+@pytest.fixture
+def library_kind():
+    return "sqlite"
+
+
+def pytest_generate_tests(metafunc):
+    """As integration tests, those that need no browser run on each database."""
+    if "library_kind" in metafunc.fixturenames and "chromium" not in metafunc.fixturenames:
+        metafunc.parametrize("library_kind", KINDS)
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+import re
 import signal
 import subprocess
 from types import SimpleNamespace
@@ -15,7 +16,7 @@ from thresher.errors import ThresherError
 PASSWORD = "芝麻开门 open"
 DECISION = {"urls": [PORT], "status": "published"}
 ROUTES = [
-    SimpleNamespace(method=method, path=prefix + route.path.replace("{name}", "seeds"))
+    SimpleNamespace(method=method, path=prefix + re.sub("{.*?}", "1", route.path))
     for prefix, routers in ROUTERS.items()
     for router in routers
     for route in router.routes
@@ -39,9 +40,11 @@ def open_to_visitors(console):
 
 
 @pytest.mark.parametrize("address", ["0.0.0.0", "::", "", "192.168.1.5", "console.example"])
-def test_any_address_but_loopback_needs_a_password(address):
+def test_any_address_but_loopback_needs_a_password_or_accounts(address):
     with pytest.raises(ThresherError, match="THRESHER_PASSWORD"):
-        Access(address)
+        Access(address).require_a_way_in(has_accounts=False)
+    Access(address).require_a_way_in(has_accounts=True)
+    assert not Access(address).is_password("")
     with pytest.raises(ThresherError, match="at least 8"):
         Access(address, "short")
 
@@ -71,7 +74,7 @@ def test_another_host_name_gets_nothing(console):
 
 
 def test_every_form_needs_its_token(console):
-    forms = [it.path for it in ROUTES if it.method == "POST" and not it.path.startswith("/api/")]
+    forms = [it.path for it in ROUTES if it.method == "POST" and not it.path.startswith(("/api/", "/login"))]
     assert {path: console.post(path, data={"token": "0"}).status_code for path in forms} == dict.fromkeys(forms, 403)
 
 

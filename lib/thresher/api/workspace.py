@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Self
@@ -16,6 +17,7 @@ from thresher.workspace import WorkspaceFolder
 
 if TYPE_CHECKING:
     from thresher.api.crawling import CrawlResult
+    from thresher.library.accounts import Accounts
     from thresher.page.model import Page
     from thresher.page.reader import Reader
     from thresher.phases.crawl import Crawl
@@ -263,6 +265,22 @@ class Workspace:
         from thresher.api.briefing import write_briefing
 
         return write_briefing(self.folder, output, format, parse_when(since), published, language)
+
+    @contextmanager
+    def accounts(self) -> Iterator[Accounts]:
+        """The console's accounts and their API tokens, for the length of a `with` block."""
+        from thresher.library.accounts import Accounts
+        from thresher.library.database import Database
+
+        with Database(self.folder.library_url) as database:
+            yield Accounts(database)
+
+    @os_errors_explained()
+    def move_library(self, url: str) -> int:
+        """Copy the library to an empty database, and set `library.url` to it. Returns how many rows that took."""
+        from thresher.api.moving import move_library
+
+        return move_library(self.folder, url)
 
     def extract(self, content: bytes | str, url: str = "", fetched_at: float | None = None) -> Page:
         """As `thresher.extract`, with this workspace's templates, field dictionary and plugins."""

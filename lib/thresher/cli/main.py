@@ -33,6 +33,8 @@ COMMANDS = {
     "status": "status",
     "search": "search",
     "serve": "serve",
+    "users": "users",
+    "move-library": "library",
     "export": "export",
     "briefing": "briefing",
     "seeds": "steer",

@@ -22,8 +22,8 @@ from thresher.workspace import WorkspaceFolder
 def serve(folder: Path, port: int, host: str, crawl: bool) -> None:
     """Serve the console and the JSON API.
 
-    It prints a link that logs you in. On any address but loopback it needs a password instead, in the environment
-    variable THRESHER_PASSWORD.
+    It prints a link that logs you in. On any address but loopback it needs accounts instead, or a password in the
+    environment variable THRESHER_PASSWORD.
     """
     from thresher.api.jobs import install_missing
     from thresher.console.access import PASSWORD_VARIABLE, Access

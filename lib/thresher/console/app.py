@@ -11,14 +11,16 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 from starlette.staticfiles import StaticFiles
 
-from thresher.console.access import TooManyTriesError
 from thresher.console.api import articles as api_articles
 from thresher.console.api import crawl as api_crawl
+from thresher.console.api import history as api_history
 from thresher.console.api import records as api_records
 from thresher.console.api import search as api_search
 from thresher.console.api.models import Failure
 from thresher.console.guard import Guard, ask_to_log_in, language_of, wants_json
+from thresher.console.guesses import TooManyTriesError
 from thresher.console.pages import (
+    accounts,
     article_files,
     categories,
     copies,
@@ -34,12 +36,13 @@ from thresher.console.pages import (
     site_templates,
     sites,
     teach,
+    versions,
 )
 from thresher.console.permissions import LoginNeededError, check_role
 from thresher.console.searching import SearchUnavailableError
 from thresher.console.services import Services
 from thresher.console.views import render
-from thresher.errors import NotFoundError, StaleError, ThresherError, explain
+from thresher.errors import ForbiddenError, NotFoundError, StaleError, ThresherError, explain
 from thresher.library.database import LibraryUnavailableError
 from thresher.messages import N_, joined, msg
 from thresher.search.query import NoIndexError
@@ -58,14 +61,17 @@ _PAGES = (
     categories,
     site_templates,
     settings,
+    accounts,
+    versions,
     files,
     session,
 )
 ROUTERS = {
-    "/api": [module.router for module in (api_search, api_articles, api_records, api_crawl)],
+    "/api": [module.router for module in (api_search, api_articles, api_records, api_history, api_crawl)],
     "": [module.router for module in _PAGES],
 }
 _STATUS: dict[type[Exception], int] = {
+    ForbiddenError: 403,
     NotFoundError: 404,
     StaleError: 409,
     TooManyTriesError: 429,
@@ -101,7 +107,7 @@ def create_app(services: Services) -> FastAPI:
     )
     app.state.services = services
     password = HTTPBearer(
-        auto_error=False, description="The password, or else the text of console.token."
+        auto_error=False, description="An API token, the console's password, or the text of console.token."
     )  # `Guard` checks it
     failures: dict[int | str, dict[str, Any]] = {"4XX": {"model": Failure}, 503: {"model": Failure}}
     for router in ROUTERS["/api"]:
@@ -113,7 +119,7 @@ def create_app(services: Services) -> FastAPI:
         app.add_exception_handler(failure, _explain)
     app.add_exception_handler(Exception, _apologise)
     app.add_exception_handler(LoginNeededError, ask_to_log_in)
-    app.add_middleware(Guard, services.access)
+    app.add_middleware(Guard, services)
     return app
 
 

@@ -10,6 +10,7 @@ from xxhash import xxh3_64_hexdigest
 from thresher.console.crawl_cache import CrawlCache
 from thresher.errors import NotFoundError, ThresherError
 from thresher.library.content import CATEGORY, Content
+from thresher.library.history import Version
 from thresher.library.queue_history import QueueHistory
 from thresher.library.reviews import Review, Reviews
 from thresher.library.schema import Status
@@ -99,6 +100,12 @@ class Articles:
             review = review.make_again(remade) if remade else review
             self._reviews.save([review.decide(status) if status else review])
 
+    def restore(self, url: str, version: str | None, earlier: Version) -> None:
+        with self._lock:
+            review = self.item(url).review
+            review.require_version(version)
+            self._reviews.save([review.restore(earlier)], "restored")
+
     def resolve(self, url: str, version: str, original_version: str, taken: Taken) -> None:
         """Answer the differences between the editor's copy and the page, both as they were shown."""
         with self._lock:
@@ -110,7 +117,7 @@ class Articles:
                 review = review.keep_copy(original)
             else:
                 review = review.update_copy(original) if taken == "uncorrected" else review.take_field(original, taken)
-            self._reviews.save([review])
+            self._reviews.save([review], "kept" if taken == "nothing" else "updated")
 
 
 def _check_categories(typed: Mapping[str, str | None], held: Content, facets: Facets) -> None:

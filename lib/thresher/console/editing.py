@@ -1,19 +1,20 @@
 """The workspace's text files as the console edits them: checked by the crawl's own parsers before they are saved."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from xxhash import xxh3_64_hexdigest
 
-from thresher.errors import StaleError, ThresherError
+from thresher.errors import ForbiddenError, StaleError, ThresherError
 from thresher.files import read_text, replace_file
 from thresher.page.templates.rules import parse_templates
 from thresher.topic.categories import parse_facets
 from thresher.topic.keywords import parse_topic
-from thresher.web.seeds import parse_seeds
+from thresher.web.guard import literal_endpoints
+from thresher.web.seeds import Seed, parse_seeds
 from thresher.workspace import WorkspaceFolder
 
 FileName = Literal["keywords", "seeds", "categories", "templates"]
@@ -63,11 +64,22 @@ def open_file(workspace: WorkspaceFolder, name: FileName) -> EditedFile:
         return EditedFile(name, path, text, problem=str(error))
 
 
-def save_file(workspace: WorkspaceFolder, name: FileName, text: str, version: str) -> None:
+def save_file(workspace: WorkspaceFolder, name: FileName, text: str, version: str, by_admin: bool = False) -> None:
     """`version` is that of the file which the editor was shown."""
     locate, parse = _FILES[name]
     path, text = locate(workspace), text.replace("\r\n", "\n").rstrip("\n") + "\n"
-    parse(text, path.name)
+    value = parse(text, path.name)
     with EDIT_LOCK:
-        require_unchanged(path.name, open_file(workspace, name).version == version)
+        require_unchanged(path.name, (stored := open_file(workspace, name)).version == version)
+        if name == "seeds" and not by_admin:
+            _require_no_new_address(stored.value or (), value)
         replace_file(path, text.encode())
+
+
+def _require_no_new_address(old: Iterable[Seed], new: Iterable[Seed]) -> None:
+    """A seed that is an IP address or `localhost` opens that address to the crawler, whatever `fetch.networks` says."""
+    opened = {endpoint for seed in old for endpoint in literal_endpoints(seed.url)}
+    if seed := next((it for it in new if not opened.issuperset(literal_endpoints(it.url))), None):
+        raise ForbiddenError(
+            "only an admin may add a seed that is an IP address or localhost: {url}", url=seed.url[:200]
+        )

@@ -8,7 +8,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from thresher.console.access import Access, TooManyTriesError, Visitor
+from thresher.console.access import host_name
+from thresher.console.guesses import TooManyTriesError
+from thresher.console.logins import Visitor
+from thresher.console.services import Services
+from thresher.errors import ThresherError
+from thresher.library.history import acting_as
 from thresher.messages import msg
 from thresher.translation import CHINESE, ENGLISH, Language
 
@@ -48,13 +53,16 @@ def language_of(request: Request) -> Language:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, access: Access) -> None:
+    def __init__(self, app: ASGIApp, services: Services) -> None:
         self._app = app
-        self._access = access
+        self._services = services
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
         # Back shows a stored page without asking the server, even after logging out.
-        caching = b"no-cache" if scope.get("path", "").startswith("/static/") else b"no-store"
+        caching = b"no-cache" if scope["path"].startswith("/static/") else b"no-store"
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -63,26 +71,34 @@ class Guard:
                 message["headers"] += [] if b"cache-control" in own else [(b"cache-control", caching)]
             await send(message)
 
-        refusal = self._refusal(Request(scope)) if scope["type"] == "http" else None
-        await (refusal or self._app)(scope, receive, send_with_headers)
+        request = Request(scope)
+        request.state.visitor = Visitor()
+        refusal = self._refusal(request) or await self._identify(request)
+        with acting_as(request.state.visitor.name):
+            await (refusal or self._app)(scope, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> Response | None:
-        if not self._access.answers_to(request.headers.get("host", "")):
+        if not (self._services.access.answers_to(request.headers.get("host", "")) or self._is_portals(request)):
             return _refuse(request, 400, msg("the console does not answer to this host name: add it to console.hosts"))
-        if request.method not in ("GET", "HEAD") and (refusal := _refusal_of_change(request)):
-            return refusal
+        return _refusal_of_change(request) if request.method not in ("GET", "HEAD") else None
+
+    def _is_portals(self, request: Request) -> bool:
+        """The portal's own host name leads to nothing else."""
+        own, path = host_name(self._services.workspace.settings.portal.origin), request.scope["path"]
+        is_public = path == "/robots.txt" or f"{path}/".startswith("/portal/")
+        return is_public and own is not None and own == host_name(request.headers.get("host", ""))
+
+    async def _identify(self, request: Request) -> Response | None:
+        if request.scope["path"].startswith("/static/"):
+            return None
+        session, offered = request.cookies.get(session_cookie(request), ""), _offered_password(request)
         try:
-            request.state.visitor = self._visitor(request)
+            request.state.visitor = await self._services.logins.visitor(session, offered, client_of(request))
         except TooManyTriesError as error:
             return _refuse(request, 429, str(error), {"Retry-After": "60"})
+        except ThresherError:  # its cause names servers, and the console's output has it
+            return _refuse(request, 503, msg("logins cannot be checked just now, as the library does not answer"))
         return None
-
-    def _visitor(self, request: Request) -> Visitor:
-        if self._access.is_session(session := request.cookies.get(session_cookie(request), "")):
-            return Visitor(role="admin", session=session)
-        password = _offered_password(request)
-        is_owner = password is not None and self._access.is_password(password, client_of(request))
-        return Visitor(role="admin" if is_owner else None)
 
 
 def ask_to_log_in(request: Request, _: Exception) -> Response:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from fastapi import HTTPException, Request
+from fastapi import Request
 
 from thresher.console.services import Console, Services
+from thresher.errors import ForbiddenError
 from thresher.library.schema import Role
-from thresher.messages import msg
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
@@ -45,5 +45,6 @@ async def check_role(request: Request, console: Console) -> None:
         return
     if not visitor.role:
         raise LoginNeededError
-    is_admins = need.role == "admin"
-    raise HTTPException(403, msg("only an admin may do this") if is_admins else msg("only an editor may do this"))
+    if need.role == "admin":
+        raise ForbiddenError("only an admin may do this")
+    raise ForbiddenError("only an editor may do this")

@@ -47,6 +47,7 @@ def console_server(workspace: WorkspaceFolder, access: Access, crawls: bool = Fa
             log_level="warning",
             access_log=False,
             server_header=False,
+            forwarded_allow_ips=list(workspace.settings.console.proxies),
             h11_max_incomplete_event_size=_LONGEST_HEAD,
             timeout_keep_alive=75,
             timeout_graceful_shutdown=5,

@@ -10,17 +10,21 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from thresher import Workspace
+from thresher.api.moving import holding_library
 from thresher.console.access import Access
 from thresher.console.articles import Articles
 from thresher.console.crawl_cache import Candidate, CrawlCache
 from thresher.console.file_storing import FileStoring
 from thresher.console.index_connection import IndexConnection
+from thresher.console.logins import Logins
 from thresher.console.review_queue import waiting_articles
 from thresher.console.runner import Runner
 from thresher.console.teaching import Teaching
 from thresher.errors import ThresherError
+from thresher.library.accounts import Accounts
 from thresher.library.database import Database
 from thresher.library.files import Files
+from thresher.library.history import History
 from thresher.library.queue_history import QueueHistory
 from thresher.library.records import Records
 from thresher.library.reviews import Reviews
@@ -44,6 +48,10 @@ class Services:
         self.workspace = workspace
         self.api = Workspace(workspace.root, workspace.overrides)
         self.access = access
+        self.accounts = Accounts(database)
+        self.has_accounts = bool(self.accounts.all())
+        self.logins = Logins(access, self.accounts)
+        self.history = History(database)
         self.search_slots = asyncio.Semaphore(_SEARCHES_AT_ONCE)
         self.crawled = CrawlCache(workspace)
         self.reviews = Reviews(database)
@@ -72,7 +80,10 @@ class Services:
             self.workspace = workspace
 
     def anyone_may_search(self) -> bool:
-        return not self.access.has_password or self.workspace.settings.console.anonymous_search
+        settings = self.workspace.settings
+        # Accounts and a portal's address both mean that others may come, through a proxy, as if from loopback.
+        is_local = bool(self.access.token) and not (self.has_accounts or settings.portal.url)
+        return is_local or settings.console.anonymous_search
 
     def records(self) -> Records:
         """With those of the latest round among them."""
@@ -99,6 +110,7 @@ class Services:
                 self.runner.start_due()
                 self.reload_settings()
                 if self._database.exists():  # making one could get in the way of a backup that is being restored
+                    self.has_accounts = bool(self.accounts.all())
                     self.usage.flush()
                     self.sync_articles()
                     self.file_storing.start_due()
@@ -109,8 +121,9 @@ class Services:
 
 @contextmanager
 def open_services(workspace: WorkspaceFolder, access: Access) -> Iterator[Services]:
-    with Database(workspace.library_url) as database:
+    with holding_library(workspace), Database(workspace.library_url) as database:
         database.upgrade()
+        access.require_a_way_in(bool(Accounts(database).all()))
         with closing(IndexConnection(workspace)) as index:
             services, stopping = Services(workspace, access, database, index), threading.Event()
             upkeep = threading.Thread(target=services.keep_up, args=(stopping,), name="upkeep", daemon=True)

@@ -26,13 +26,17 @@ Offset = Annotated[int, Query(ge=0, le=100_000_000, description="How many to pas
 Fields = ImmutableMultiDict[str, str]
 
 
-async def read_form(request: Request) -> Fields:
-    """The fields of a posted form, once its token has shown that one of the console's own pages sent it."""
+async def read_fields(request: Request) -> Fields:
     try:
         text = (await request.body()).decode()
-        fields = Fields(parse_qsl(text, keep_blank_values=True, errors="strict", max_num_fields=_MOST_FIELDS))
+        return Fields(parse_qsl(text, keep_blank_values=True, errors="strict", max_num_fields=_MOST_FIELDS))
     except ValueError:
         raise HTTPException(400, msg("the form cannot be read")) from None
+
+
+async def read_form(request: Request) -> Fields:
+    """The fields of a posted form, once its token has shown that one of the console's own pages sent it."""
+    fields = await read_fields(request)
     if not hmac.compare_digest(fields.get("token", "").encode(), _form_token(request).encode()):
         raise HTTPException(403, msg("the form has expired: copy what you typed, then reload the page"))
     request.state.form = fields
@@ -40,6 +44,11 @@ async def read_form(request: Request) -> Fields:
 
 
 Form = Annotated[Fields, Depends(read_form)]
+
+
+def is_secure(request: Request) -> bool:
+    """Whether the browser speaks HTTPS, though a proxy may have failed to say so."""
+    return request.url.scheme == "https" or request.headers.get("origin", "").startswith("https://")
 
 
 def chosen(form: Fields, name: str, choices: Any) -> Any:
@@ -100,7 +109,7 @@ def _translators(language: Language) -> dict[str, Any]:
 
 
 def _form_token(request: Request) -> str:
-    token: str = request.app.state.services.access.form_token(request.state.visitor.session)
+    token: str = request.app.state.services.logins.form_token(request.state.visitor.session)
     return token
 
 

@@ -70,8 +70,11 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """Keep it short: in SQLite a writer waits for it."""
-        if self._format() != FORMAT:  # asked each time, as an older backup may have been restored
-            self.upgrade()
+        with self.transaction() as connection:
+            if _format_in(connection) == FORMAT:  # asked each time, as an older backup may have been restored
+                yield connection
+                return
+        self.upgrade()
         with self.transaction() as connection:
             yield connection
 
@@ -137,7 +140,7 @@ class Database:
 
     def _format(self) -> str | None:
         with self.transaction() as connection:
-            return connection.scalar(select(_VERSION)) if inspect(connection).has_table(VERSION_TABLE) else None
+            return _format_in(connection)
 
     @contextmanager
     def transaction(self, **options: Any) -> Iterator[Connection]:
@@ -166,6 +169,10 @@ def chunks(values: Iterable[Value]) -> Iterator[list[Value]]:
     rest = iter(values)
     while chunk := list(islice(rest, _ROWS_AT_ONCE)):
         yield chunk
+
+
+def _format_in(connection: Connection) -> str | None:
+    return connection.scalar(select(_VERSION)) if inspect(connection).has_table(VERSION_TABLE) else None
 
 
 def _prepare_sqlite(connection: Any, _: object) -> None:

@@ -13,6 +13,7 @@ from xxhash import xxh3_64_hexdigest
 from thresher.errors import StaleError, ThresherError
 from thresher.library.companies import company_key, folded, merged_fields
 from thresher.library.database import Database
+from thresher.library.history import note
 from thresher.library.schema import RECORDS, Status
 
 Kind = Literal["company", "table"]
@@ -90,6 +91,7 @@ class Records:
         with self._database.writing() as connection:
             records = _current(connection, chosen)
             connection.execute(update(RECORDS).where(_members_of(records)).values(status=status))
+            note(connection, status, records=(it.id for it in records))
         return len(records)
 
     def merge(self, chosen: Chosen) -> Record:
@@ -103,6 +105,7 @@ class Records:
             head, *others = records
             connection.execute(update(RECORDS).where(_members_of(others)).values(merged_into=head.id))
             combine(connection, head.id)
+            note(connection, "merged", records=(it.id for it in records))
         return head
 
     def separate(self, chosen: Chosen) -> Counter[Status]:
@@ -114,6 +117,7 @@ class Records:
             connection.execute(update(RECORDS).where(_members_of(merged)).values(merged_into=None))
             for member in members:
                 combine(connection, member.id)
+            note(connection, "separated", records=(it.id for it in members))
         return Counter(member.status for member in members)
 
     def resolve(self, chosen: Chosen, take_changes: bool) -> int:
@@ -121,6 +125,7 @@ class Records:
         with self._database.writing() as connection:
             records = _current(connection, chosen)
             connection.execute(update(RECORDS).where(_members_of(records)).values(original_changed=False))
+            note(connection, "updated" if take_changes else "kept", records=(it.id for it in records))
             if take_changes:
                 changed = update(RECORDS).where(_members_of(records), _COLUMN.page_fields.is_not(None))
                 connection.execute(changed.values(own_fields=_COLUMN.page_fields, page_fields=None))

@@ -17,6 +17,7 @@ from thresher.library.body import pictures_in, with_addresses
 from thresher.library.content import CATEGORY, DERIVED, DETAILS, Content, is_detail, lines_of
 from thresher.library.database import Database
 from thresher.library.files import File, files_of, html_columns, list_files, pointing_to
+from thresher.library.history import Action, Version, note_review
 from thresher.library.labels import Label, count_labels, save_labels
 from thresher.library.rereading import is_only_reread, snapshot_after
 from thresher.library.schema import ARTICLES, QUEUE, Status, listing_day, now
@@ -115,6 +116,9 @@ class Review:
         review = self._as_own_copy() if any(not name.startswith(CATEGORY) for name in changes) else self
         corrected = sorted({*self.corrected, *changes} - {"html"})
         return replace(review, content=self._changed(changes), corrected=corrected)
+
+    def restore(self, earlier: Version) -> Self:
+        return replace(self._as_own_copy(), content=earlier.content, corrected=earlier.corrected)
 
     def decide(self, status: Status) -> Self:
         if status == "published":
@@ -222,11 +226,11 @@ class Reviews:
             rows = connection.execute(select(ARTICLES).where(_COLUMN.url_id.in_(map(url_id, urls))))
             return {review.url: review for review in _with_files(connection, rows.all())}
 
-    def save(self, reviews: Iterable[Review]) -> None:
-        """All of them, or none if another has saved one since it was read."""
+    def save(self, reviews: Iterable[Review], action: Action | None = None) -> None:
+        """All of them, or none if another has saved one since it was read. `action` is for the history."""
         with self._database.writing() as connection:
             for review in reviews:
-                _save(connection, review)
+                _save(connection, review, action)
 
     def count(self, selection: ReviewFilter) -> int:
         with self._database.reading() as connection:
@@ -284,10 +288,12 @@ def _with_files(connection: Connection, rows: Sequence[Row[Any]]) -> list[Review
     return [Review.from_row(row, files[row.url_id]) for row in rows]
 
 
-def _save(connection: Connection, review: Review) -> None:
+def _save(connection: Connection, review: Review, action: Action | None) -> None:
     key = url_id(review.url)
-    if connection.scalar(select(_COLUMN.edited_at).where(_COLUMN.url_id == key)) != review.edited_at:
+    row = connection.execute(select(ARTICLES).where(_COLUMN.url_id == key)).first()
+    if (row.edited_at if row else None) != review.edited_at:
         raise review.stale()
+    note_review(connection, Review.from_row(row) if row else None, review, action)
     this, moment = update(ARTICLES).where(_COLUMN.url_id == key), now()
     values = {name: getattr(review, name) for name in _STORED} | review.content.columns()
     values |= {"url_id": key, "source_html": None, "updated_at": moment, "edited_at": moment}

@@ -5,8 +5,11 @@ from collections.abc import Mapping
 from sqlalchemy import delete, insert, select
 
 from thresher.library.database import Database, chunks
+from thresher.library.history import Action, note
 from thresher.library.schema import RULINGS
 from thresher.web.urls import url_id
+
+_ACTIONS: dict[bool | None, Action] = {True: "on_topic", False: "off_topic", None: "unruled"}
 
 
 class Rulings:
@@ -27,3 +30,5 @@ class Rulings:
                 connection.execute(delete(RULINGS).where(RULINGS.c.url_id.in_(keys)))
             if rows:
                 connection.execute(insert(RULINGS), rows)
+            for ruling, action in _ACTIONS.items():
+                note(connection, action, (url for url, on in rulings.items() if on is ruling))

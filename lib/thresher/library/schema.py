@@ -12,6 +12,7 @@ Status = Literal["pending", "published", "rejected", "skipped"]
 Role = Literal["reader", "editor", "admin"]  # each may do all that those before it may
 ROLES: tuple[Role, ...] = get_args(Role)
 LONGEST_QUERY = 100
+LONGEST_NAME = 64
 
 
 def now() -> datetime:
@@ -156,4 +157,40 @@ CHOICES = Table(
     Column("url", Text, nullable=False),
     Column("query", Text, nullable=False),
     Column("chosen_at", Moment, nullable=False, default=now),
+)
+
+ACCOUNTS = Table(
+    "thresher_accounts",
+    METADATA,
+    Column("id", Integer, primary_key=True),
+    Column("name", String(LONGEST_NAME), nullable=False),
+    Column("name_key", String(64), nullable=False, unique=True),
+    Column("role", String(16), nullable=False),
+    Column("password_hash", String(255), nullable=False),
+    Column("created_at", Moment, nullable=False, default=now),
+)
+
+CREDENTIALS = Table(
+    "thresher_credentials",
+    METADATA,
+    Column("id", Integer, primary_key=True),
+    Column("digest", String(64), nullable=False, unique=True),
+    Column("kind", String(16), nullable=False),
+    Column("account_id", Integer, ForeignKey("thresher_accounts.id"), index=True),
+    Column("label", String(LONGEST_NAME)),
+    Column("created_at", Moment, nullable=False, default=now),
+    Column("expires_at", Moment),
+)
+
+HISTORY = Table(
+    "thresher_history",
+    METADATA,
+    Column("id", Integer, primary_key=True),
+    Column("url_id", BigInteger, index=True),
+    Column("record_id", Integer, index=True),
+    Column("changed_at", Moment, nullable=False, default=now),
+    Column("changed_by", String(LONGEST_NAME)),
+    Column("action", String(16), nullable=False),
+    Column("fields", JSON, nullable=False),
+    Column("replaced", JSON(none_as_null=True)),
 )

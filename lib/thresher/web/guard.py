@@ -23,7 +23,7 @@ class AddressGuard:
         ranges = [network for network in networks if network.lower() != "public"]
         self._public = len(ranges) < len(networks)
         self._ranges = [_parse_range(network) for network in ranges]
-        self._seeds = {endpoint for url in seed_urls for endpoint in _literal_endpoints(url)}
+        self._seeds = {endpoint for url in seed_urls for endpoint in literal_endpoints(url)}
 
     def allows(self, address: str, port: int) -> bool:
         if (parsed := parse_address(address)) is None:
@@ -64,7 +64,7 @@ def _parse_range(text: str) -> IPv4Network | IPv6Network:
         ) from None
 
 
-def _literal_endpoints(seed_url: str) -> list[tuple[Address, int]]:
+def literal_endpoints(seed_url: str) -> list[tuple[Address, int]]:
     if (url := normalize(seed_url)) is None:
         return []
     hosts = ("127.0.0.1", "::1") if host_of(url) == "localhost" else (host_of(url),)

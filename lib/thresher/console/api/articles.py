@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from thresher.console.api.models import Article, Changed, Correction, Decision, Limit, Listing, with_versions
+from thresher.console.permissions import needs
 from thresher.console.services import Console
 from thresher.console.views import Offset
 from thresher.library.content import CATEGORY, OWN_FIELD, is_correctable
@@ -26,6 +27,7 @@ def queue(console: Console, offset: Offset = 0, limit: Limit = 20) -> Listing[Ar
 
 
 @router.get("/articles", summary="List the library's articles")
+@needs("reader")
 def articles(
     console: Console,
     status: Annotated[Status | None, Query(description="By default published; with `since`, any.")] = None,

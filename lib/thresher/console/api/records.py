@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from thresher.console.api.models import Changed, Limit, Listing, RecordDecision, with_versions
+from thresher.console.permissions import needs
 from thresher.console.services import Console
 from thresher.console.views import Offset
 from thresher.library.records import Kind, Record, RecordFilter
@@ -14,6 +15,7 @@ router = APIRouter(tags=["records"])
 
 
 @router.get("/records", summary="List or search the records")
+@needs("reader")
 def records(
     console: Console,
     q: Annotated[str, Query(max_length=200, description="Words that must all be in the record.")] = "",

@@ -5,6 +5,7 @@ from urllib.parse import quote, urlencode
 from fastapi import APIRouter, Request, Response
 
 from thresher.console.file_fetcher import FileMissingError
+from thresher.console.permissions import needs
 from thresher.console.services import Console
 from thresher.console.views import Form, done, render
 from thresher.errors import NotFoundError
@@ -41,6 +42,7 @@ def picture(console: Console, article: str, url: str) -> Response:
 
 
 @router.get(STORED + "{path}")
+@needs("reader")
 def stored_file(console: Console, path: str, name: str = "") -> Response:
     if not (found := console.files.read(STORED + path)):
         raise NotFoundError("there is no such stored file")

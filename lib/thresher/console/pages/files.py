@@ -31,7 +31,7 @@ def save(request: Request, console: Console, name: FileName, form: Form) -> Resp
         new = [seed for seed in parse_seeds(text, "seeds.txt") if seed.url not in known]
         text = append_seeds(file.text, new) if is_bookmarks(text) else _as_list(text)
         location = trying(seed.url for seed in new)
-    save_file(console.workspace, name, text, form.get("version", ""))
+    save_file(console.workspace, name, text, form.get("version", ""), request.state.visitor.is_admin)
     return done(request, location, SAVED)
 
 

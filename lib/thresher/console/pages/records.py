@@ -58,6 +58,7 @@ def records_page(
         counts={name: records.count(whole) for name, whole in _TABS.items()},
         selection=selection,
         records=listed,
+        decisions=console.history.of_records(record.id for record in listed),
         tables=tables,
         paging=(offset, _PAGE_SIZE, total),
     )

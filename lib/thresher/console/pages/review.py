@@ -117,6 +117,7 @@ def article_page(
         item=item,
         facets=facets,
         ruling=console.teaching.rulings.all().get(url),
+        changes=console.history.of_article(url),
         queued=queued,
         following=ahead[0] if ahead else None,
         waiting=len(waiting),

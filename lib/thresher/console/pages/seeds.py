@@ -2,13 +2,15 @@
 
 from fastapi import APIRouter, Request, Response
 
-from thresher.console.editing import EDIT_LOCK, open_file
+from thresher.console.editing import EDIT_LOCK, open_file, save_file
 from thresher.console.pages.files import MOST_TRIED, SAVED, trying
 from thresher.console.services import Console
 from thresher.console.views import Form, done, render
 from thresher.errors import ThresherError
-from thresher.reports.proposals import accept_seeds, propose_seeds
+from thresher.messages import msg
+from thresher.reports.proposals import propose_seeds
 from thresher.reports.seed_trial import try_seed
+from thresher.web.seeds import append_seeds, parse_seeds
 
 router = APIRouter()
 
@@ -39,5 +41,10 @@ def accept(request: Request, console: Console, form: Form) -> Response:
     if not (urls := form.getlist("url")):
         raise ThresherError("tick the suggestions to add")
     with EDIT_LOCK:
-        accept_seeds(console.workspace, urls)
+        if (file := open_file(console.workspace, "seeds")).problem:
+            raise ThresherError(file.problem)
+        known = {seed.url for seed in file.value}
+        new = [seed for seed in parse_seeds("\n".join(urls), msg("the new seeds")) if seed.url not in known]
+        text = append_seeds(file.text, new)
+        save_file(console.workspace, "seeds", text, file.version, request.state.visitor.is_admin)
     return done(request, trying(urls), SAVED)

@@ -6,9 +6,10 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.responses import JSONResponse
 
 from thresher.console.guard import LANGUAGE_COOKIE, client_of, session_cookie
+from thresher.console.logins import Login
 from thresher.console.permissions import for_anyone, for_searchers, needs
-from thresher.console.services import Console, Services
-from thresher.console.views import Form, done, render
+from thresher.console.services import Console
+from thresher.console.views import Form, done, is_secure, read_fields, render
 from thresher.messages import msg
 
 router = APIRouter()
@@ -19,34 +20,34 @@ _YEAR = 365 * 24 * 3600
 @for_anyone
 async def login_page(request: Request, console: Console, next: str = "/", token: str = "") -> Response:
     """The link that `serve` prints leads here. The redirect takes its token out of the address bar and `Referer`."""
-    access = console.access
-    if request.state.visitor.is_editor:
+    if request.state.visitor.role:
         return done(request, next)
     if not token:
-        return render(request, "login.html", next=next, has_password=access.has_password)
-    if not access.has_password and access.is_password(token, client_of(request)):
-        return _start_session(request, console, next)
+        return render(request, "login.html", next=next, access=console.access, has_accounts=console.has_accounts)
+    if console.access.token and (login := await console.logins.log_in("", token, client_of(request))):
+        return start_session(request, done(request, next), login)
     return done(request, "/login", msg("That link is from an earlier start of the console."))
 
 
 @router.post("/login")
 @for_anyone
-async def log_in(request: Request, console: Console, form: Form) -> Response:
-    # On the event loop, as `Guard` is: wrong passwords are counted one at a time.
-    typed = form.get("password", "")
-    if not console.access.has_password:
+async def log_in(request: Request, console: Console) -> Response:
+    """Its form has no token, so it never expires. `Guard` refuses one that another site sends."""
+    form = await read_fields(request)
+    name, typed = form.get("name", "").strip(), form.get("password", "")
+    if console.access.token and not name:
         typed = typed.rpartition("token=")[2].strip()  # the whole link may be pasted
-    if not console.access.is_password(typed, client_of(request)):
-        raise HTTPException(
-            401, msg("the password is wrong") if console.access.has_password else msg("the token is wrong")
-        )
-    return _start_session(request, console, form.get("next", "/"))
+    if login := await console.logins.log_in(name, typed, client_of(request)):
+        return start_session(request, done(request, form.get("next", "/")), login)
+    if name or console.has_accounts:
+        raise HTTPException(401, msg("the name or the password is wrong"))
+    raise HTTPException(401, msg("the token is wrong") if console.access.token else msg("the password is wrong"))
 
 
 @router.post("/logout")
 @needs("reader")
-async def log_out(request: Request, console: Console, _: Form) -> Response:
-    console.access.log_out(request.state.visitor.session)
+def log_out(request: Request, console: Console, _: Form) -> Response:
+    console.logins.log_out(request.state.visitor.session)
     response = done(request, "/")
     response.delete_cookie(session_cookie(request))
     return response
@@ -61,6 +62,7 @@ def choose_language(request: Request, code: Literal["zh", "en"], next: str = "/"
 
 
 @router.get("/reference")
+@needs("reader")
 def api_reference(request: Request) -> Response:
     return render(request, "reference.html", description=request.app.openapi())
 
@@ -71,7 +73,7 @@ def api_description(request: Request) -> Response:
     return JSONResponse(request.app.openapi())
 
 
-def _start_session(request: Request, services: Services, location: str) -> Response:
-    response, access, secure = done(request, location), services.access, request.url.scheme == "https"
-    response.set_cookie(session_cookie(request), access.log_in(), access.session_seconds, httponly=True, secure=secure)
+def start_session(request: Request, response: Response, login: Login) -> Response:
+    seconds = int(login.lifetime.total_seconds())
+    response.set_cookie(session_cookie(request), login.session, seconds, httponly=True, secure=is_secure(request))
     return response

@@ -88,6 +88,10 @@ class WorkspaceFolder:
         return self.root / "regex-normalize.xml"
 
     @property
+    def destinations_file(self) -> Path:
+        return self.root / "destinations.toml"
+
+    @property
     def token_file(self) -> Path:
         return self.root / "console.token"
 

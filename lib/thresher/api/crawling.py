@@ -1,15 +1,19 @@
 """A whole crawl: what it needs is installed and started, and the chain of phases runs."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 
+from thresher.api.delivering import deliver_alerts
 from thresher.api.jobs import install_missing, running_job
-from thresher.errors import ThresherError, os_errors_explained
+from thresher.delivery.loop import delivering
+from thresher.errors import ThresherError, explain, full_disk, os_errors_explained
+from thresher.messages import to_json
 from thresher.phases.crawl import Crawl, End
 from thresher.phases.job import Watcher
 from thresher.search.connection import connect
-from thresher.tables.control import Progress
+from thresher.tables.control import Control, Progress
 from thresher.tables.schemas import Counts
 from thresher.workspace import WorkspaceFolder
 
@@ -36,12 +40,35 @@ def run_crawl(
 ) -> CrawlResult:
     check_limits(0, max_pages=max_pages, rounds=rounds)
     install_missing(folder, lambda news: watcher and watcher(Progress(news)))
-    with running_job(folder, watcher, creates=True) as job, connect(folder):
+    with _reported(folder, forever), running_job(folder, watcher, creates=True) as job, connect(folder):
         crawl = Crawl(job, max_pages, rounds, forever)
         if on_start:
             on_start(crawl)
         end = crawl.run(refresh)
     return CrawlResult(end, job.progress.counts, crawl.rounds, time.time() - job.progress.started_at)
+
+
+@contextmanager
+def _reported(folder: WorkspaceFolder, delivers: bool) -> Iterator[None]:
+    """Note how the crawl ends, for the alerts. One that `delivers` also sends word of its own failure."""
+    control = Control(folder.tables_path)
+    try:
+        with delivering(folder) if delivers else nullcontext():
+            yield
+    except Exception as error:
+        with suppress(OSError, ThresherError):  # the first failure is the one to tell
+            if not control.progress():  # or else this one only met another crawl
+                control.note_end(to_json(_cause(error)))
+                if delivers:
+                    deliver_alerts(folder)
+        raise
+    control.note_end()
+
+
+def _cause(error: Exception) -> str:
+    """Only Thresher's own errors are known to hold no secret."""
+    is_explained = isinstance(error, ThresherError | OSError)
+    return explain(error) if is_explained else full_disk(error) or type(error).__name__
 
 
 def check_limits(least: int, **limits: object) -> None:

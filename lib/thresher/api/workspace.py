@@ -17,6 +17,7 @@ from thresher.workspace import WorkspaceFolder
 
 if TYPE_CHECKING:
     from thresher.api.crawling import CrawlResult
+    from thresher.delivery.deliveries import DestinationReport
     from thresher.library.accounts import Accounts
     from thresher.page.model import Page
     from thresher.page.reader import Reader
@@ -281,6 +282,16 @@ class Workspace:
         from thresher.api.moving import move_library
 
         return move_library(self.folder, url)
+
+    @os_errors_explained()
+    def deliver(self, *, earlier_to: str | None = None) -> list[DestinationReport]:
+        """Try now to send all that is owed to the destinations. Returns how each then stands.
+
+        `earlier_to` names one that is also to get the articles that were published before it was added.
+        """
+        from thresher.api.delivering import deliver
+
+        return deliver(self.folder, earlier_to)
 
     def extract(self, content: bytes | str, url: str = "", fetched_at: float | None = None) -> Page:
         """As `thresher.extract`, with this workspace's templates, field dictionary and plugins."""

@@ -37,6 +37,7 @@ COMMANDS = {
     "move-library": "library",
     "export": "export",
     "briefing": "briefing",
+    "deliver": "deliver",
     "seeds": "steer",
     "sites": "steer",
     "keywords": "steer",

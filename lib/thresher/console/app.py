@@ -13,6 +13,7 @@ from starlette.staticfiles import StaticFiles
 
 from thresher.console.api import articles as api_articles
 from thresher.console.api import crawl as api_crawl
+from thresher.console.api import delivery as api_delivery
 from thresher.console.api import history as api_history
 from thresher.console.api import records as api_records
 from thresher.console.api import search as api_search
@@ -25,6 +26,7 @@ from thresher.console.pages import (
     categories,
     copies,
     crawl,
+    delivery,
     files,
     keywords,
     records,
@@ -54,6 +56,7 @@ _PAGES = (
     teach,
     copies,
     records,
+    delivery,
     crawl,
     keywords,
     seeds,
@@ -67,7 +70,7 @@ _PAGES = (
     session,
 )
 ROUTERS = {
-    "/api": [module.router for module in (api_search, api_articles, api_records, api_history, api_crawl)],
+    "/api": [module.router for module in (api_search, api_articles, api_records, api_history, api_delivery, api_crawl)],
     "": [module.router for module in _PAGES],
 }
 _STATUS: dict[type[Exception], int] = {
@@ -92,7 +95,7 @@ _FAULTS = {
     "too_long": N_("must have at most {max_length} values"),
     "date_from_datetime_parsing": N_("must be a date such as 2025-03-31"),
 }
-_NOT_TYPED = ("token", "password", "version", "was", "former", "back", "next", "fetch.proxy", "fetch.headers")
+_NOT_TYPED = ("token", "password", "secret", "version", "was", "former", "back", "next", "fetch.proxy", "fetch.headers")
 _ABOUT = "Search a Thresher index, and review and publish its articles and records."
 
 

@@ -14,12 +14,14 @@ from thresher.api.moving import holding_library
 from thresher.console.access import Access
 from thresher.console.articles import Articles
 from thresher.console.crawl_cache import Candidate, CrawlCache
-from thresher.console.file_storing import FileStoring
 from thresher.console.index_connection import IndexConnection
 from thresher.console.logins import Logins
 from thresher.console.review_queue import waiting_articles
 from thresher.console.runner import Runner
 from thresher.console.teaching import Teaching
+from thresher.delivery.deliveries import Deliveries
+from thresher.delivery.file_storing import FileStoring
+from thresher.delivery.loop import delivering
 from thresher.errors import ThresherError
 from thresher.library.accounts import Accounts
 from thresher.library.database import Database
@@ -61,6 +63,7 @@ class Services:
         self.files = Files(database)
         self.file_storing = FileStoring(self.files, lambda: self.workspace)
         self.teaching = Teaching(self.crawled, self.articles, self.reviews, Rulings(database))
+        self.deliveries = Deliveries(workspace, database)
         self.runner = Runner(workspace)
         self._database = database
         self._sync = Sync(database, workspace.tables_path)
@@ -124,7 +127,7 @@ def open_services(workspace: WorkspaceFolder, access: Access) -> Iterator[Servic
     with holding_library(workspace), Database(workspace.library_url) as database:
         database.upgrade()
         access.require_a_way_in(bool(Accounts(database).all()))
-        with closing(IndexConnection(workspace)) as index:
+        with closing(IndexConnection(workspace)) as index, delivering(workspace):
             services, stopping = Services(workspace, access, database, index), threading.Event()
             upkeep = threading.Thread(target=services.keep_up, args=(stopping,), name="upkeep", daemon=True)
             upkeep.start()

@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 from thresher.library.body import pictures_in, with_addresses
 from thresher.library.content import Content
 from thresher.library.database import Database, chunks
+from thresher.library.outbox import add_event
 from thresher.library.schema import ARTICLES, FILE_CONTENTS, FILES, now
 from thresher.web.urls import url_id
 
@@ -67,6 +68,7 @@ class Files:
             this = _ARTICLE.url_id == key
             html, source = connection.execute(select(_ARTICLE.html, _ARTICLE.source_html).where(this)).one()
             connection.execute(update(ARTICLES).where(this), html_columns(connection, key, source or html))
+            add_event(connection, "stored", key)
 
     def fail(self, file: DueFile, problem: str, seconds_to_retry: float | None) -> None:
         due_at = None if seconds_to_retry is None else now() + timedelta(seconds=seconds_to_retry)

@@ -19,6 +19,7 @@ from thresher.library.database import Database
 from thresher.library.files import File, files_of, html_columns, list_files, pointing_to
 from thresher.library.history import Action, Version, note_review
 from thresher.library.labels import Label, count_labels, save_labels
+from thresher.library.outbox import add_event
 from thresher.library.rereading import is_only_reread, snapshot_after
 from thresher.library.schema import ARTICLES, QUEUE, Status, listing_day, now
 from thresher.web.urls import url_id
@@ -69,6 +70,10 @@ class Review:
         facts["records"] = [] if "text" in self.corrected else facts["records"] or []
         moments = {name: (it := getattr(self, name)) and it.isoformat(timespec="seconds") for name in _MOMENTS}
         return {"url": self.url, **self.published_fields(), **facts, **moments}
+
+    def announced(self) -> dict[str, Any]:
+        """As a destination gets it: exported, but with the sites' own addresses, which hold outside the console."""
+        return self.exported() | {"html": self.content.body}
 
     def is_corrected(self, name: str) -> bool:
         """`fields` stands for the numbers and all of a template's fields."""
@@ -226,11 +231,18 @@ class Reviews:
             rows = connection.execute(select(ARTICLES).where(_COLUMN.url_id.in_(map(url_id, urls))))
             return {review.url: review for review in _with_files(connection, rows.all())}
 
+    def with_id(self, key: int) -> Review:
+        """By its `url_id`."""
+        with self._database.reading() as connection:
+            return _with_files(connection, [connection.execute(select(ARTICLES).where(_COLUMN.url_id == key)).one()])[0]
+
     def save(self, reviews: Iterable[Review], action: Action | None = None) -> None:
         """All of them, or none if another has saved one since it was read. `action` is for the history."""
         with self._database.writing() as connection:
             for review in reviews:
+                before = published_review(connection, review.url)
                 _save(connection, review, action)
+                _announce(connection, before, published_review(connection, review.url))
 
     def count(self, selection: ReviewFilter) -> int:
         with self._database.reading() as connection:
@@ -281,6 +293,19 @@ class Reviews:
                     values |= details | {"updated_at": now()}
                     save_labels(connection, row.id, review.content, review.status)
                 connection.execute(update(ARTICLES).where(_COLUMN.id == row.id).values(values))
+
+
+def published_review(connection: Connection, url: str) -> Review | None:
+    rows = connection.execute(select(ARTICLES).where(_COLUMN.url_id == url_id(url), _COLUMN.status == "published"))
+    return next(iter(_with_files(connection, rows.all())), None)
+
+
+def _announce(connection: Connection, before: Review | None, after: Review | None) -> None:
+    """Given an article as it was and is published. A withdrawal tells what readers saw, and no later draft."""
+    if before and not after:
+        add_event(connection, "withdrawn", url_id(before.url), before.announced())
+    elif after and not (before and before.content.columns() == after.content.columns()):
+        add_event(connection, "updated" if before else "published", url_id(after.url), after.announced())
 
 
 def _with_files(connection: Connection, rows: Sequence[Row[Any]]) -> list[Review]:

@@ -194,3 +194,59 @@ HISTORY = Table(
     Column("fields", JSON, nullable=False),
     Column("replaced", JSON(none_as_null=True)),
 )
+
+DESTINATIONS = Table(
+    "thresher_destinations",
+    METADATA,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("address_digest", String(16), nullable=False),
+    Column("takes_articles", Boolean, nullable=False),
+    Column("removed_at", Moment),
+    Column("failures", Integer, nullable=False, default=0),
+    Column("error", JSON(none_as_null=True)),
+    Column("paused_until", Moment),
+    Column("holder", String(16)),
+    Column("held_until", Moment),
+    Column("alerted_at", Moment),
+    Column("briefed_at", Moment),
+    Column("briefed_until", Moment),
+    Column("reported_troubles", JSON, nullable=False, default=list),
+)
+
+OUTBOX = Table(
+    "thresher_outbox",
+    METADATA,
+    Column("id", Integer, primary_key=True),
+    Column("event_id", String(36), nullable=False),
+    Column("destination_id", Integer, ForeignKey("thresher_destinations.id"), index=True),
+    Column("url_id", BigInteger, index=True),
+    Column("event", String(16), nullable=False),
+    Column("created_at", Moment, nullable=False, default=now),
+    Column("due_at", Moment, nullable=False, default=now),
+    Column("failures", Integer, nullable=False, default=0),
+    Column("error", JSON(none_as_null=True)),
+    Column("payload", JSON(none_as_null=True)),
+)
+
+DELIVERIES = Table(
+    "thresher_deliveries",
+    METADATA,
+    Column("url_id", BigInteger, primary_key=True),
+    Column("destination_id", Integer, ForeignKey("thresher_destinations.id"), primary_key=True),
+    Column("is_published", Boolean, nullable=False),
+    Column("memory", JSON(none_as_null=True)),
+    Column("link", Text),
+    Column("note", JSON(none_as_null=True)),
+    Column("delivered_at", Moment, nullable=False, default=now),
+)
+
+SAVED_SEARCHES = Table(
+    "thresher_saved_searches",
+    METADATA,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("query", JSON, nullable=False),
+    Column("destination_id", Integer, ForeignKey("thresher_destinations.id")),
+    Column("sent_until", Moment, nullable=False),
+)

@@ -25,6 +25,7 @@ class Plugins:
     url_filters: list[UrlFilter] = field(default_factory=list)
     document_readers: list[DocumentReader] = field(default_factory=list)
     field_extractors: list[FieldExtractor] = field(default_factory=list)
+    destination_kinds: dict[str, Plugin] = field(default_factory=dict)  # by the plugin's name, in lower case
     extensions: list[str] = field(default_factory=list)  # of the files that those readers take
 
     @classmethod
@@ -36,13 +37,16 @@ class Plugins:
             "fields": (plugins.field_extractors, CheckedExtractor),
         }
         for plugin in _enabled(workspace):
-            if not (methods := [name for name in protocols if callable(getattr(plugin.instance, name, None))]):
+            known = [*protocols, "deliver"]
+            if not (methods := [name for name in known if callable(getattr(plugin.instance, name, None))]):
                 raise ThresherError(
-                    "plugin {name} has none of the methods {methods}", name=plugin.name, methods=", ".join(protocols)
+                    "plugin {name} has none of the methods {methods}", name=plugin.name, methods=", ".join(known)
                 )
             plugins.names.append(plugin.name)
-            for listed, checked in map(protocols.__getitem__, methods):
+            for listed, checked in (protocols[name] for name in methods if name in protocols):
                 listed.append(checked(plugin))
+            if "deliver" in methods:
+                plugins.destination_kinds[plugin.name.lower()] = plugin
         plugins.extensions = [extension for reader in plugins.document_readers for extension in reader.extensions]
         return plugins
 

@@ -33,6 +33,13 @@ class TaskStatus:
     finished: bool
 
 
+@dataclass
+class LastRun:
+    at: float  # when it ended, or was last heard of
+    failure: Any = None  # a message, as JSON
+    was_killed: bool = False
+
+
 class Control:
     def __init__(self, tables_path: str) -> None:
         self._files, self._folder = file_system_of(f"{tables_path}/_control")
@@ -59,6 +66,16 @@ class Control:
             self._write("progress", asdict(progress) | {"updated_at": time.time()})
         else:
             self._delete("progress")
+
+    def note_end(self, failure: Any = None) -> None:
+        self._write("ended", {"at": time.time(), "failure": failure})
+
+    def last_run(self) -> LastRun | None:
+        """How the latest crawl that is over ended. One that is killed leaves its progress behind."""
+        left, ended = self._read("progress"), self._read("ended")
+        if left and not self.progress() and not (ended and ended["at"] > left["updated_at"]):
+            return LastRun(left["updated_at"], was_killed=True)
+        return LastRun(**ended) if ended else None
 
     def tell(self, task: int, news: TaskStatus) -> None:
         self._write(f"task-{task}-{news.attempt}", asdict(news))

@@ -4,10 +4,10 @@ from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, Request, Response
 
-from thresher.console.file_fetcher import FileMissingError
 from thresher.console.permissions import needs
 from thresher.console.services import Console
 from thresher.console.views import Form, done, render
+from thresher.delivery.file_fetcher import FileMissingError
 from thresher.errors import NotFoundError
 from thresher.library.body import pictures_in, root_of
 from thresher.library.files import STORED

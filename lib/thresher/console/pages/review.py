@@ -11,6 +11,7 @@ from thresher.console.articles import Derived, Taken
 from thresher.console.differences import differences
 from thresher.console.downloads import download
 from thresher.console.pages.article_files import as_shown
+from thresher.console.pages.delivery import shown_delivery
 from thresher.console.pages.teach import rescued
 from thresher.console.paging import last_offset
 from thresher.console.review_queue import QueueFilter
@@ -123,6 +124,7 @@ def article_page(
         waiting=len(waiting),
         site_changes={name: differences(*versions) for name, versions in changes.items()},
         on_the_site=on_the_site,
+        **shown_delivery(console, url),
         shown_body=as_shown(review.content.body, url),
         site_body=as_shown(original.body, url) if original and "text" in on_the_site else "",
     )

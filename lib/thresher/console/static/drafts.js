@@ -4,7 +4,7 @@
 import { all, fromTemplate } from "./helpers.js";
 import { merged } from "./merge.js";
 
-const FIELDS = ":is(textarea, select:not([data-submit]), input:not([type=hidden], [type=checkbox], [type=radio], [type=file], [type=password]))[name]";
+const FIELDS = ":is(textarea, select:not([data-submit]), input:not([type=hidden], [type=checkbox], [type=radio], [type=file], [type=password], [data-secret]))[name]";
 const NOT_IDENTITY = /^(token|back|onward|version|was)\b/; // hidden fields that change from one showing to the next
 const workspace = document.getElementById("draft-note")?.dataset.workspace; // only an editor's pages name it
 const STORED = `drafts ${workspace}`;

@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 
 from thresher.library.columns import Moment
-from thresher.library.migrations import summaries, team
+from thresher.library.migrations import delivery, summaries, team
 from thresher.library.migrations.views import replace_view
 from thresher.library.rereading import MIGRATED_AT
 from thresher.page.html.fragments import html_of_text
@@ -58,6 +58,7 @@ def upgrade() -> None:
     _complete_the_articles()
     _add_files()
     team.upgrade()
+    delivery.upgrade()
     # Format 1 set every record that was merged into another to `pending`, though it was published with that other.
     op.execute(
         "UPDATE thresher_records SET status = "

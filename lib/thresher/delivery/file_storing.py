@@ -3,9 +3,9 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
-from thresher.console.file_fetcher import FileFetcher, FileMissingError, SiteTurns
+from thresher.delivery.file_fetcher import FileFetcher, FileMissingError, SiteTurns
 from thresher.library.files import DueFile, Files
 from thresher.web.revisit import back_off
 from thresher.web.urls import normalize, origin_of
@@ -43,6 +43,14 @@ class FileStoring:
         for host in by_host.keys() - self._running.keys():
             self._running[host] = self._threads.submit(self._store, by_host[host][:_FILES_IN_A_TURN])
 
+    def store_due(self) -> None:
+        """And wait until each has been tried."""
+        while True:
+            self.start_due()
+            if not self._running:
+                return
+            wait(self._running.values())
+
     def retry(self, article: str) -> int:
         self.fetcher().forget_robots()
         return self._files.retry(article)
@@ -62,6 +70,6 @@ class FileStoring:
                 self._files.store(file, *self.fetcher().fetch(file.url, file.article, file.kind == "picture"))
             except FileMissingError as error:
                 tries_again = error.may_pass and file.failures + 1 < self._workspace().settings.fetch.retries
-                wait = max(back_off(file.failures + 1), error.wait) if tries_again else None
+                pause = max(back_off(file.failures + 1), error.wait) if tries_again else None
                 if not self._turns.stopping.is_set():  # or else the stop is why it failed
-                    self._files.fail(file, error.problem, wait)
+                    self._files.fail(file, error.problem, pause)

@@ -1,0 +1,72 @@
+"""Mail and messengers, through Apprise."""
+
+import logging
+import re
+from urllib.parse import quote
+
+from apprise import LOGGER_NAME, Apprise, NotifyBase
+
+from thresher.delivery.destinations import Destination
+from thresher.delivery.kinds.sender import Event, Sender, UnavailableError
+from thresher.delivery.notices import Item, Notice, Part, Section, as_html, as_text
+from thresher.delivery.secrets import quoted
+from thresher.errors import ThresherError
+from thresher.library.outbox import Delivery
+from thresher.messages import msg
+
+_SECONDS = 120
+# DingTalk and Feishu take 20 KB of JSON, in which a Chinese character may be six bytes. Apprise counts characters.
+_MOST_BYTES = 8000
+# The addresses that these robots' own pages give. Apprise knows WeCom's.
+_ROBOTS = (
+    (re.compile(r"https://oapi\.dingtalk\.com/robot/send\?access_token=(\w+)"), "dingtalk"),
+    (re.compile(r"https://open\.feishu\.cn/open-apis/bot/v2/hook/([\w-]+)/?"), "feishu"),
+)
+logging.getLogger(LOGGER_NAME).propagate = False  # its records quote addresses
+
+
+class NotifySender(Sender):
+    def __init__(self, destination: Destination) -> None:
+        service = Apprise.instantiate(apprise_address(destination.url, destination.secret()))
+        if service is None:
+            raise ThresherError("Apprise cannot read the address: docs/delivery.md has examples")
+        self._destination = destination
+        self._service: NotifyBase = service
+
+    def parts(self, notice: Notice) -> list[Part]:
+        """In the format and the size that this service takes."""
+        service, name = self._service, str(self._service.service_name)
+        if name == "E-Mail" and service.resolve_format("html") == "html":
+            return [as_html(notice)]
+        is_for_a_program = name == "JSON"
+        most_bytes = service.body_maxlen if is_for_a_program else min(service.body_maxlen or _MOST_BYTES, _MOST_BYTES)
+        return as_text(notice, most_bytes, self._destination.language, has_markup=not is_for_a_program)
+
+    def send(self, event: Event) -> Delivery:
+        self._notify(Part(*event.payload))
+        return Delivery()
+
+    def test(self) -> None:
+        translate = self._destination.language.translate
+        section = Section(self._destination.name, [Item(translate(msg("This destination works.")))])
+        self._notify(self.parts(Notice(translate(msg("Thresher: a test")), [section]))[0])
+
+    def _notify(self, part: Part) -> None:
+        result = Apprise(self._service).notify(part.body, part.title, body_format=part.format, timeout=_SECONDS)
+        if not result:
+            words = quoted(" ".join(entry.message for entry in result.logs()), self._destination)
+            raise UnavailableError("the message was not sent: {cause}", cause=words or result.status.name)
+
+
+def apprise_address(url: str, secret: str) -> str:
+    """A secret is the password of the address's user, or else its user, as DingTalk's is. Alone, it is the address."""
+    url, secret = (url, secret) if url else (secret, "")
+    for pattern, scheme in _ROBOTS:
+        if match := pattern.fullmatch(url):
+            url = f"{scheme}://{match[1]}"
+    login = quote(secret, safe="")
+    return (
+        re.sub(r"://(?:([^/?:@]+)[^/?]*@)?", lambda it: f"://{it[1] + ':' if it[1] else ''}{login}@", url, count=1)
+        if secret
+        else url
+    )

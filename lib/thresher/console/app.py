@@ -15,6 +15,7 @@ from thresher.console.api import articles as api_articles
 from thresher.console.api import crawl as api_crawl
 from thresher.console.api import delivery as api_delivery
 from thresher.console.api import history as api_history
+from thresher.console.api import new as api_new
 from thresher.console.api import records as api_records
 from thresher.console.api import search as api_search
 from thresher.console.api.models import Failure
@@ -23,6 +24,7 @@ from thresher.console.guesses import TooManyTriesError
 from thresher.console.pages import (
     accounts,
     article_files,
+    briefing,
     categories,
     copies,
     crawl,
@@ -38,6 +40,7 @@ from thresher.console.pages import (
     site_templates,
     sites,
     teach,
+    today,
     versions,
 )
 from thresher.console.permissions import LoginNeededError, check_role
@@ -50,7 +53,9 @@ from thresher.messages import N_, joined, msg
 from thresher.search.query import NoIndexError
 
 _PAGES = (
+    today,
     search,
+    briefing,
     review,
     article_files,
     teach,
@@ -70,7 +75,10 @@ _PAGES = (
     session,
 )
 ROUTERS = {
-    "/api": [module.router for module in (api_search, api_articles, api_records, api_history, api_delivery, api_crawl)],
+    "/api": [
+        module.router
+        for module in (api_search, api_articles, api_new, api_records, api_history, api_delivery, api_crawl)
+    ],
     "": [module.router for module in _PAGES],
 }
 _STATUS: dict[type[Exception], int] = {

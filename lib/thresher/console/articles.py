@@ -48,9 +48,20 @@ class Articles:
         self._history = history
         self._lock = threading.Lock()
 
-    def items(self, urls: Sequence[str], ahead: Sequence[str] = (), html: bool = False) -> list[Item]:
-        """Those that the crawl or the library holds, in the order given. A list has no need of their `html`."""
-        crawled, reviews = self._crawled.articles(urls, ahead), self._reviews.at(urls)
+    def items(
+        self,
+        urls: Sequence[str],
+        ahead: Sequence[str] = (),
+        html: bool = False,
+        held: Mapping[str, Article] | None = None,
+    ) -> list[Item]:
+        """Those that the crawl or the library holds, in the order given. A list has no need of their `html`.
+
+        Those that are `held` already are not looked up in the crawl.
+        """
+        crawled, reviews = {url: held[url] for url in urls if held and url in held}, self._reviews.at(urls)
+        if missing := [url for url in urls if url not in crawled]:
+            crawled |= self._crawled.articles(missing, ahead)
         if html:
             self._crawled.add_html(it for url, it in crawled.items() if not (url in reviews and reviews[url].original))
         originals = {url: Content.of(article) for url, article in crawled.items()}

@@ -15,6 +15,7 @@ from thresher.console.access import Access
 from thresher.console.articles import Articles
 from thresher.console.crawl_cache import Candidate, CrawlCache
 from thresher.console.index_connection import IndexConnection
+from thresher.console.latest import LatestKeeper
 from thresher.console.logins import Logins
 from thresher.console.review_queue import waiting_articles
 from thresher.console.runner import Runner
@@ -31,6 +32,7 @@ from thresher.library.queue_history import QueueHistory
 from thresher.library.records import Records
 from thresher.library.reviews import Reviews
 from thresher.library.rulings import Rulings
+from thresher.library.standings import Standings
 from thresher.library.sync import Sync
 from thresher.library.usage import Usage
 from thresher.reports.overview import Overview, overview
@@ -60,6 +62,8 @@ class Services:
         self.usage = Usage(database)
         self.queue_history = QueueHistory(database)
         self.articles = Articles(self.crawled, self.reviews, self.queue_history)
+        self.standings = Standings(database)
+        self.latest = LatestKeeper(self.crawled, self.standings, lambda: self.workspace)
         self.files = Files(database)
         self.file_storing = FileStoring(self.files, lambda: self.workspace)
         self.teaching = Teaching(self.crawled, self.articles, self.reviews, Rulings(database))
@@ -115,6 +119,7 @@ class Services:
                 if self._database.exists():  # making one could get in the way of a backup that is being restored
                     self.has_accounts = bool(self.accounts.all())
                     self.usage.flush()
+                    self.latest.keep_up()
                     self.sync_articles()
                     self.file_storing.start_due()
             except Exception as error:  # the next turn may do better, and the pages still work

@@ -59,12 +59,14 @@ def chosen(form: Fields, name: str, choices: Any) -> Any:
 
 
 def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
-    def here(path: str | None = None, **changes: Any) -> str:
+    own_path = values.pop("own_path", request.url.path)  # for a page that answers at two
+
+    def here(path: str = own_path, **changes: Any) -> str:
         """This page's address with some parameters changed or, by None, removed. Any change starts from the top."""
         changes = {"offset": None} | changes
         kept = [(name, value) for name, value in request.query_params.multi_items() if name not in changes and value]
         query = urlencode([*kept, *((name, value) for name, value in changes.items() if value)], doseq=True)
-        return f"{path or request.url.path}?{query}".removesuffix("?")
+        return f"{path}?{query}".removesuffix("?")
 
     notice = unquote(request.cookies.get(_NOTICE_COOKIE, "")) if not template.startswith("_") else ""
     page = TEMPLATES.get_template(template).render(
@@ -74,6 +76,7 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
         workspace=request.app.state.services.workspace,
         token=_form_token(request),
         notice=notice,
+        path=own_path,
         here=here,
         **values,
     )

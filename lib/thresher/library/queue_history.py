@@ -1,8 +1,9 @@
 """The articles that have waited for a decision, so that none leaves the queue unseen."""
 
 from collections.abc import Collection, Iterable, Mapping
+from datetime import datetime
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import delete, func, insert, select, update
 
 from thresher.library.content import Content
 from thresher.library.database import Database, chunks
@@ -42,6 +43,10 @@ class QueueHistory:
         query = select(_COLUMN.url).where(_COLUMN.left_at.is_not(None)).order_by(_COLUMN.left_at.desc(), _COLUMN.url)
         with self._database.reading() as connection:
             return list(connection.scalars(query))
+
+    def count_left(self, since: datetime) -> int:
+        with self._database.reading() as connection:
+            return connection.scalar(select(func.count()).select_from(QUEUE).where(_COLUMN.left_at >= since)) or 0
 
     def shown(self, urls: Iterable[str]) -> dict[str, Content]:
         """The articles as the editor last saw them in the queue."""

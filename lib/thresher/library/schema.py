@@ -41,7 +41,7 @@ ARTICLES = Table(
     Column("categories", JSON, nullable=False),
     Column("corrected", JSON, nullable=False),
     Column("original_digest", String(16)),
-    Column("original_changed", Boolean, nullable=False),
+    Column("original_changed", Boolean, nullable=False, index=True),
     Column("published_at", Moment),
     Column("updated_at", Moment, nullable=False, index=True, default=now, onupdate=now),
     Column("original", JSON(none_as_null=True)),

@@ -12,15 +12,23 @@ from thresher.console.views import Offset
 from thresher.library.content import CATEGORY, OWN_FIELD, is_correctable
 from thresher.library.reviews import ReviewFilter
 from thresher.library.schema import Status
+from thresher.reports.arrivals import arrivals
 from thresher.topic.categories import read_facets
+from thresher.when import parse_when
 
 router = APIRouter(tags=["articles"])
 Url = Annotated[str, Query(description="The article's address, as search or the queue gave it.")]
+FirstSeenSince = Annotated[
+    str | None, Query(description="Those first seen since a date, an ISO time, or 24h or 7d ago.")
+]
 
 
 @router.get("/queue", summary="List the on-topic articles that await a decision")
-def queue(console: Console, offset: Offset = 0, limit: Limit = 20) -> Listing[Article]:
+def queue(console: Console, since: FirstSeenSince = None, offset: Offset = 0, limit: Limit = 20) -> Listing[Article]:
     waiting = console.waiting()
+    if since is not None and (start := parse_when(since)) and waiting:
+        new = {it.id for it in arrivals(console.crawled.store(), start)}
+        waiting = [it for it in waiting if it.id in new]
     items = console.articles.items([it.url for it in waiting[offset : offset + limit]], html=True)
     console.articles.note_shown(items)
     return Listing(total=len(waiting), items=[Article.of(item.review) for item in items])
@@ -32,11 +40,13 @@ def articles(
     console: Console,
     status: Annotated[Status | None, Query(description="By default published; with `since`, any.")] = None,
     since: Annotated[datetime | None, Query(description="Those changed from this time on, earliest first.")] = None,
+    first_seen_since: FirstSeenSince = None,
     offset: Offset = 0,
     limit: Limit = 20,
 ) -> Listing[Article]:
     console.sync_articles()
-    selection = ReviewFilter(status or (None if since else "published"), since=since)
+    start = None if first_seen_since is None else parse_when(first_seen_since)
+    selection = ReviewFilter(status or (None if since else "published"), since=since, first_seen_since=start)
     items = console.articles.items([it.url for it in console.reviews.listed(selection, offset, limit)], html=True)
     return Listing(total=console.reviews.count(selection), items=[Article.of(item.review) for item in items])
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -10,6 +11,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from thresher.console.articles import Derived, Taken
 from thresher.console.differences import differences
 from thresher.console.downloads import download
+from thresher.console.latest import Latest, Stories
 from thresher.console.pages.article_files import as_shown
 from thresher.console.pages.delivery import shown_delivery
 from thresher.console.pages.teach import rescued
@@ -56,19 +58,21 @@ def review_page(
     title: str = "",
     offset: Offset = 0,
 ) -> Response:
-    waiting = console.waiting()
+    waiting, latest = console.waiting(), console.latest.current() if tab == "queue" else Latest()
     dropped = {"near": console.teaching.near_misses(console.workspace), "left": console.queue_history.left()}
     counts = {name: console.reviews.count(selection) for name, selection in _LIBRARY_TABS.items()}
     counts |= {"queue": len(waiting)} | {name: len(urls) for name, urls in dropped.items()}
     if tab in _LIBRARY_TABS:
         selection = replace(_LIBRARY_TABS[tab], title=title.strip())
         offset = min(offset, last_offset(total := console.reviews.count(selection), PAGE_SIZE))
-        urls = [review.url for review in console.reviews.listed(selection, offset, PAGE_SIZE)]
+        listed, urls = [[review.url] for review in console.reviews.listed(selection, offset, PAGE_SIZE)], []
     else:
         urls = dropped[tab] if tab in dropped else [it.url for it in queue.apply(waiting)]
-        offset = min(offset, last_offset(total := len(urls), PAGE_SIZE))
-        urls = urls[offset : offset + 4 * PAGE_SIZE]
-    items = console.articles.items(urls[:PAGE_SIZE], ahead=urls)
+        stories = Stories(latest, urls)
+        offset = min(offset, last_offset(total := len(urls := stories.firsts(urls)), PAGE_SIZE))
+        listed, urls = stories.led_by(urls[offset : offset + PAGE_SIZE]), urls[offset : offset + 4 * PAGE_SIZE]
+    shown = list(chain(*listed))
+    items = console.articles.items(shown, ahead=urls)
     console.articles.note_shown(items)
     sites = Counter(it.site for it in waiting)
     return render(
@@ -78,7 +82,9 @@ def review_page(
         counts=counts,
         is_taught=bool(counts["published"] or counts["rejected"] or console.teaching.rulings.all()),
         queue=queue,
-        items=items,
+        items={it.review.url: it for it in items},
+        listed=listed,
+        published_stories=latest.with_a_published_report(shown, console.latest.statuses(latest)),
         paging=(offset, PAGE_SIZE, total),
         sites=dict(sites.most_common(_SITES_OFFERED)) | ({queue.site: sites[queue.site]} if queue.site else {}),
         facets=read_facets(console.workspace.categories_file).categories,

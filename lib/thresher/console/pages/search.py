@@ -18,6 +18,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @router.get("/")
+@router.get("/search")
 @for_searchers
 def search_page(request: Request, console: Console, asked: Annotated[Search, Query()]) -> Response:
     order = asked.order if asked.q.strip() else "newest"  # with no words, nothing matches best
@@ -27,7 +28,9 @@ def search_page(request: Request, console: Console, asked: Annotated[Search, Que
     except NoIndexError:
         results = None
     reviews = console.reviews.at(hit.url for hit in results.hits) if results and request.state.visitor.is_editor else {}
-    return render(request, "search.html", asked=asked, results=results, reviews=reviews, deepest=MAX_DEPTH)
+    return render(
+        request, "search.html", own_path="/search", asked=asked, results=results, reviews=reviews, deepest=MAX_DEPTH
+    )
 
 
 @router.get("/feed")

@@ -58,7 +58,10 @@ document.addEventListener("change", async ({ target }) => {
   } else if (target.matches("[data-submit]")) {
     target.form.requestSubmit();
   }
-  if (target.matches("[data-all]")) all("[data-pick]", target.form).forEach((box) => (box.checked = target.checked));
+  if (target.matches("[data-all], [data-story]")) {
+    all("[data-pick]", target.closest(".story, form")).forEach((box) => (box.checked = target.checked));
+  }
+  for (const box of all("[data-story]")) box.checked = all("[data-pick]", box.closest(".story")).every((it) => it.checked);
   if (target.matches("[data-load]") && target.files.length) await loadFile(target);
   countPicked();
 });

@@ -2,6 +2,9 @@
 
 import { all, closeMenus, complain } from "./helpers.js";
 
+const ENTRY = "a, [data-story]";
+const BOX = "[data-pick], [data-story]";
+
 document.addEventListener("keydown", (event) => {
   if (event.isComposing) return;
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return document.querySelector("[data-main]")?.click();
@@ -16,14 +19,14 @@ document.addEventListener("keydown", (event) => {
   const row = event.target.closest("[data-row]");
   const control = all("[data-key]").find((it) => it.dataset.key === event.key);
   if (event.key === "j" || event.key === "k") {
-    rows[rows.indexOf(row) + (event.key === "j" ? 1 : -1)]?.querySelector("a")?.focus();
+    rows[rows.indexOf(row) + (event.key === "j" ? 1 : -1)]?.querySelector(ENTRY)?.focus();
   } else if (event.key === "x") {
-    row?.querySelector("[data-pick]")?.click();
+    row?.querySelector(BOX)?.click();
   } else if (event.key === "Enter" && event.target.matches("[data-pick]")) {
-    row?.querySelector("h2 a")?.click();
+    row?.querySelector(":is(h2, h3) a")?.click();
   } else if (control && !event.repeat) {
-    if (control.matches("button") && !all("[data-pick]:checked").length) row?.querySelector("[data-pick]")?.click();
-    if (row) sessionStorage.row = rows.indexOf(row) - all("[data-pick]:checked").length + 1;
+    if (control.matches("button") && !all("[data-pick]:checked").length) row?.querySelector(BOX)?.click();
+    if (row) sessionStorage.row = rows.slice(0, rows.indexOf(row)).filter((it) => !it.querySelector(":checked")).length;
     if (control.matches("input:not([type=checkbox])")) control.select();
     else control.click();
   } else {
@@ -33,6 +36,6 @@ document.addEventListener("keydown", (event) => {
 });
 if (sessionStorage.row) {
   const rows = all("[data-row]");
-  rows[Math.min(Math.max(sessionStorage.row, 0), rows.length - 1)]?.querySelector("a")?.focus();
+  rows[Math.min(Math.max(sessionStorage.row, 0), rows.length - 1)]?.querySelector(ENTRY)?.focus();
   delete sessionStorage.row;
 }

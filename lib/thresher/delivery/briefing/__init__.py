@@ -3,10 +3,10 @@
 from typing import Literal
 
 from thresher.delivery.briefing.contents import Briefing
-from thresher.delivery.briefing.gathering import make_briefing
+from thresher.delivery.briefing.gathering import MOST_ARTICLES, make_briefing
 from thresher.delivery.briefing.markup import as_html, as_markdown
 
-__all__ = ["Briefing", "BriefingFormat", "make_briefing", "render"]
+__all__ = ["MOST_ARTICLES", "Briefing", "BriefingFormat", "make_briefing", "render"]
 
 BriefingFormat = Literal["html", "md", "docx"]
 

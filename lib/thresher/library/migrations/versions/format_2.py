@@ -79,7 +79,9 @@ def _complete_the_articles() -> None:
     op.add_column("thresher_articles", Column("attachments", JSON))
     op.add_column("thresher_articles", Column("edited_at", DateTime))
     op.execute("UPDATE thresher_articles SET edited_at = updated_at, attachments = '[]'")
-    op.add_column("thresher_articles", Column("first_seen", Moment, index=True))
+    op.add_column("thresher_articles", Column("first_seen", Moment))
+    for name in ("first_seen", "original_changed"):
+        op.create_index(f"ix_thresher_articles_{name}", "thresher_articles", [name])
     op.execute("UPDATE thresher_articles SET first_seen = coalesce(published_at, updated_at)")  # until the crawl tells
     as_json = column("corrected", JSON), column("original", JSON)
     articles = table("thresher_articles", column("id"), column("status"), column("text"), column("html"), *as_json)

@@ -19,7 +19,7 @@ class Standings:
         query = select(_COLUMN.url_id, _COLUMN.status)
         with self._database.reading() as connection:
             rows = connection.execute(query.where(_COLUMN.updated_at >= changed_since) if changed_since else query)
-            return dict(rows.tuples().all())
+            return dict(rows.all())
 
     def last_edit(self, before: datetime) -> datetime | None:
         query = select(_COLUMN.edited_at).where(_COLUMN.updated_at < before).order_by(_COLUMN.updated_at.desc())

@@ -179,9 +179,21 @@ def test_explains_by_the_terms_that_decided(judge):
     assert {term for term, _ in on[:2]} == {"集装箱", "码头"}
     assert dict(on)["泊位"] > 0 > dict(on)["医院"]
     assert "集装" not in dict(on)
-    off = learned([]).explain(ANALYZER, {"text": "足球，足球，比赛"})
-    assert [(term, push < 0) for term, push in off] == [("足球", True), ("比赛", True)]
     assert judge.explain(ANALYZER, {}) == []
+
+
+def test_only_words_of_other_subjects_are_given_as_reasons_against(judge):
+    page = {"text": "记者昨天了解到，有关方面已经进行工作，球队获得冠军。"}
+    assert {term for term, push in judge.explain(ANALYZER, page) if push < 0} == {"球队", "冠军"}
+    assert learned([]).explain(ANALYZER, page) == []
+
+
+def test_the_title_of_a_long_text_counts_as_much_as_that_of_a_short_one():
+    def passes(title, paragraphs):
+        page = ANALYZER.terms({"title": title, "text": "".join(texts("ports", paragraphs))})
+        return learned([]).judge_many([page])[0].relevant
+
+    assert [passes("港口与码头", 3), passes("港口与码头", 30), passes("年度报告", 30)] == [True, True, False]
 
 
 def test_a_judge_is_the_same_stored_pickled_or_trained_again(judge):

@@ -10,12 +10,14 @@ from thresher.topic.vectors import Vectors, sigmoid
 # In log-odds. A page without keywords stands at -4.5, so its other words alone can never put it on topic:
 # that is why the model cannot drift.
 MAX_CONTEXT = 4.5
-_BENEFIT_OF_DOUBT = 1.1  # while learning; keywords miss more pages than they wrongly pass
-_CAUTION = 0.3  # while judging, as the context then finds the pages that the keywords miss
+# While learning, a short page has the benefit of the doubt, as it may lack keywords by chance. A long one has little,
+# or a neighbouring subject that shares some keywords would be learned as the topic's own.
+_BENEFIT_OF_DOUBT, _HALF_DOUBTED_LENGTH = 2.1, 180.0  # log-odds, and terms
+_LENIENCE = 0.8  # in log-odds, while judging: the topic reaches further than the plain cases that it is learned from
 
 _ROUNDS = 5
 _USUAL_MATCH = 2.5  # of a page on topic, in fair matches
-_ADAPTATION = 0.3  # how far the fair match follows a topic whose pages use its keywords more, or less, than that
+_ADAPTATION = 0.5  # how far the fair match follows a topic whose pages use its keywords more, or less, than that
 _EXAMPLE_WEIGHT = 5.0  # pages that one example counts for
 _USUAL_PAGES = 10.0  # pages of general language in each class, so that a class with no pages is general language
 _HALF_TRUSTED = 5.0  # pages in a class at which what was learned counts half
@@ -26,7 +28,6 @@ _MIN_HINT_SHARE = 2e-5  # a headline has so few words that the rare ones must sp
 class Context(NamedTuple):
     evidence: Floats  # a page's log-odds gain the mean of this over its terms, up to MAX_CONTEXT
     hints: Floats  # a headline's log-odds are the sum of this over its words
-    caution: float
     strictness: float  # by which the fair match is multiplied
 
 
@@ -45,8 +46,9 @@ def learn_context(vectors: Vectors, usual: Floats, matches: Floats, labels: Floa
     # A page that is rejected though full of keywords is of an unwanted kind. Its words are still the topic's.
     weights = np.r_[np.ones(pages), _EXAMPLE_WEIGHT * np.where(labels, 1, sigmoid(-match_odds(matches[pages:])))]
     context, strictness = np.zeros(vectors.height), 1.0
+    benefit = _BENEFIT_OF_DOUBT / (1 + vectors.lengths / _HALF_DOUBTED_LENGTH)
     for _ in range(_ROUNDS):
-        belief = np.r_[_beliefs((match_odds(matches / strictness) + context)[:pages] + _BENEFIT_OF_DOUBT), labels]
+        belief = np.r_[_beliefs((match_odds(matches / strictness) + context + benefit)[:pages]), labels]
         strictness = _usual_match(matches[:pages], belief[:pages]) ** _ADAPTATION
         on, off = _Class(vectors, usual, weights * belief), _Class(vectors, usual, weights * (1 - belief))
         scores = vectors.row_sums(vectors.shares * np.log(on.without_own_page() / off.without_own_page()))
@@ -55,9 +57,9 @@ def learn_context(vectors: Vectors, usual: Floats, matches: Floats, labels: Floa
         slope = trust * max(on_mean - off_mean, 0) / ((on_variance + off_variance) / 2 + 0.01)  # Fisher's discriminant
         middle = (on_mean + off_mean) / 2
         context = np.clip(slope * (scores - middle), -MAX_CONTEXT, MAX_CONTEXT)
-    evidence = slope * (np.log(on.shares(_MIN_SHARE) / off.shares(_MIN_SHARE)) - middle)
+    evidence = slope * (np.log(on.shares(_MIN_SHARE) / off.shares(_MIN_SHARE)) - middle) + _LENIENCE * trust
     hints = trust * np.log(on.shares(_MIN_HINT_SHARE) / off.shares(_MIN_HINT_SHARE))
-    return Context(evidence, hints, _CAUTION * trust, strictness)
+    return Context(evidence, hints, strictness)
 
 
 def _usual_match(matches: Floats, beliefs: Floats) -> float:

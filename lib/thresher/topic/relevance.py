@@ -24,8 +24,13 @@ _NEGATIVE_STRENGTH = 2.5  # in a page, a negative keyword of weight 1 cancels th
 _TOLERANCE = 0.09  # for a negative keyword: reached by its third mention in 500 terms, or its fifth in 2,000
 _USUAL_KEYWORDS = 30
 _CHANCE_MATCH, _LEAST_MATCH = 0.27, 0.0014  # a fair match is the first times the keywords' frequency, plus the second
-_LATIN_IDF = 6.3  # the table of general language is Chinese, so any other keyword is taken to be this common
+_USUAL_IDF = 6.3  # of a keyword; the table of general language is Chinese, so any other is taken to have it
 _EXPLAINED_TERMS = 8  # on each side
+_TELLING_HINT, _TELLING_PUSH = (
+    -1.5,
+    -0.1,
+)  # over four times as common off the topic, or blamed by the editor's decisions
+_EVERYDAY_IDF = 5.0  # below it lie words such as 工作 and 建设
 
 
 class Verdict(NamedTuple):
@@ -42,7 +47,7 @@ class Judge(Cached):
     threshold: float
     fair_match: float  # the match at which the keywords alone speak neither for a page nor against it
     vocabulary: Vocabulary
-    keywords: Floats  # the positive ones have unit length
+    keywords: Floats  # the positive ones have unit length, before `learned` weighs them by their rarity
     hints: Floats
     evidence: Floats
     corrections: Floats
@@ -75,16 +80,18 @@ class Judge(Cached):
         by_keywords = cells * self.keywords[vectors.columns]
         by_context = vectors.shares * self.evidence[vectors.columns]
         mentioned = np.maximum(match, abs(by_keywords).sum()) if by_keywords.min(initial=0) < 0 else match
+        by_editor = vectors.values * self.corrections[vectors.columns]
         pushes = (
             by_keywords * (self.keyword_odds(mentioned) - no_match) / (abs(by_keywords).sum() or 1)
             + by_context * MAX_CONTEXT / max(abs(by_context.sum()), MAX_CONTEXT)
-            + vectors.values * self.corrections[vectors.columns]
+            + by_editor
         )
-        odds = self.odds(vectors, match)[0]
-        if vetoed := self._balance(vectors, match)[0] - odds:
+        if vetoed := self._balance(vectors, match)[0] - self.odds(vectors, match)[0]:
             pushes -= vetoed * by_keywords.clip(max=0) / by_keywords.clip(max=0).sum()
-        elif odds < 0:  # then the words that fill the page in the keywords' stead are to blame
-            pushes += no_match * vectors.shares * (by_keywords == 0)
+        # Any word that is not the topic's counts a little against a page. Only those of other subjects are a reason.
+        is_telling = (self.hints[vectors.columns] < _TELLING_HINT) | (by_editor < _TELLING_PUSH)
+        is_telling &= self.vocabulary.idf[vectors.columns] > _EVERYDAY_IDF
+        pushes[(pushes < 0) & (by_keywords >= 0) & ~is_telling] = 0
         names = analyzer.names(zones)
         # The shorter words within a word (算机 in 计算机) would crowd the list, so they show only as keywords.
         shown = [
@@ -179,41 +186,41 @@ def train_judge(
     weights[weights < 0] *= _NEGATIVE_STRENGTH ** (0.5 if model == "keywords" else 1)  # the classic squares them
     length = float(np.linalg.norm(weights.clip(0))) or 1
     unit = weights / length
-    fair_match = _fair_match(model, keywords, analyzer, vocabulary, unit)
+    idf = np.minimum(vocabulary.idf, MAX_IDF)
+    idf[vocabulary.places(analyzer.keyword_terms({it: 1 for it in keywords if it.isascii()}).ids)] = _USUAL_IDF
+    fair_match = _fair_match(model, keywords, float(unit.clip(0) @ np.exp(-idf)))
     if threshold is None:
         threshold = THRESHOLDS["learned"] if model == "learned" else fair_match
     judge = Judge(model, float(threshold), fair_match, vocabulary, unit, hints, nothing, nothing)
     if model == "learned":
+        judge.keywords = np.where(unit > 0, unit * np.cbrt(idf / _USUAL_IDF), unit)  # a rare word says more
         judge.by_density, judge.negative_unit = True, -_NEGATIVE_STRENGTH / length if weights.min() < 0 else 0.0
     if documents:
         judge = _learn(judge, Vectors(documents, vocabulary), np.array([label for _, label in examples], float))
     return _compact(judge)
 
 
-def _fair_match(
-    model: str, keywords: Mapping[str, float], analyzer: Analyzer, vocabulary: Vocabulary, unit: Floats
-) -> float:
+def _fair_match(model: str, keywords: Mapping[str, float], frequency: float) -> float:
+    """`frequency` is that of the weighted keywords in general language."""
     # Each keyword of a short list weighs much. A long list has many rare ones, which seldom match.
     shortness = _USUAL_KEYWORDS / sum(weight > 0 for weight in keywords.values())
     if model != "learned":
         return float(THRESHOLDS[model] * (min(1, shortness**0.2) if model == "cosine" else 1))
     # Common words, such as 经济, must be met more often than rare ones to mean as much.
-    idf = np.minimum(vocabulary.idf, MAX_IDF)
-    idf[vocabulary.places(analyzer.keyword_terms({it: 1 for it in keywords if it.isascii()}).ids)] = _LATIN_IDF
-    return float(_LEAST_MATCH * max(1, shortness) ** 0.5 + _CHANCE_MATCH * unit.clip(0) @ np.exp(-idf))
+    return float(_LEAST_MATCH * max(1, shortness) ** 0.5 + _CHANCE_MATCH * frequency)
 
 
 def _learn(judge: Judge, vectors: Vectors, labels: Floats) -> Judge:
     match = judge.match(vectors)
     context = learn_context(vectors, judge.vocabulary.usual_shares(), match / judge.fair_match, labels)
-    judge = replace(judge, evidence=context.evidence, hints=judge.hints + context.hints, caution=context.caution)
+    judge = replace(judge, evidence=context.evidence, hints=judge.hints + context.hints)
     judge.fair_match *= context.strictness
     if not len(labels):
         return judge
     from thresher.topic.corrections import learn_corrections  # it needs SciPy, which executors never load
 
     corrections = learn_corrections(vectors, judge.odds(vectors, match), labels)
-    return replace(judge, corrections=corrections.weights, caution=judge.caution - corrections.shift)
+    return replace(judge, corrections=corrections.weights, caution=-corrections.shift)
 
 
 def _compact(judge: Judge) -> Judge:

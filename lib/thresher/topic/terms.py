@@ -20,7 +20,8 @@ from thresher.topic.segmenter import Segmenter, fold, read_dictionary
 Ids = NDArray[np.uint32]
 Floats = NDArray[np.floating[Any]]
 
-FORMAT = 1  # of stored terms; raise it when the same page would give other terms
+FORMAT = 1  # of stored terms
+_RULES = 2  # raise it when the same page would give other terms, and stored pages are read again
 ZONE_WEIGHTS = {"title": 1.2, "headline": 1.0, "heading": 0.9, "emphasis": 0.8, "text": 0.6, "anchor": 0.4, "rest": 0.2}
 MAX_TEXT = 20_000  # characters of main text; a longer document's subject is plain by then
 _MAX_ZONE = 1_000  # characters of any other zone
@@ -28,6 +29,7 @@ _READ_SHARES = {"anchor": 0.08, "rest": 0.04}  # beside a main text, only this s
 _ARTICLE = frozenset({"title", "emphasis", "text"})
 _FOREIGN_SHARE = 0.004  # the most that all terms found only outside the article weigh, against its own
 _PART_WEIGHT = 0.25
+_TITLE_GROWS_FROM = 160  # terms of main text; beyond, the title keeps its share, as it speaks for the whole text
 _WORD = re.compile(r"[^\W\d_]{2,}|[a-z][a-z0-9+#&._-]{1,29}")
 _JOINER = re.compile(r"[._&-]")
 _PLURAL = re.compile(r"(?<=[a-z]{2})ies$|(?<=ss|sh|ch)es$|(?<=x)es$|(?<=[a-z]{2}[^siu])s$")
@@ -69,7 +71,7 @@ class Analyzer(Cached):
         # Two kinds of keyword would be lost: those that are no content word (煤), and those cut in pieces (cold chain).
         self._phrases = tuple(word for word in folded if len(self.segmenter.cut_folded(word)) > 1)
         self._kept = frozenset(word for word in folded if word not in self._phrases and not self.is_content(word))
-        basis = (FORMAT, self.segmenter.digest, self._phrases, sorted(self._kept), sorted(self._stop_words))
+        basis = (_RULES, self.segmenter.digest, self._phrases, sorted(self._kept), sorted(self._stop_words))
         self.digest = xxh3_64_hexdigest(repr(basis).encode())
 
     @classmethod
@@ -91,7 +93,8 @@ class Analyzer(Cached):
         packed = {zone: b"".join(map(ids_of, self._pieces(text))) for zone, text in _portions(zones)}
         ids, places = np.unique(np.frombuffer(b"".join(packed.values()), "<u4"), return_inverse=True)
         sizes = [len(part) // 4 for part in packed.values()]
-        mentions = np.array([ZONE_WEIGHTS[zone] / ZONE_WEIGHTS["text"] for zone in packed]).repeat(sizes)
+        growth = {"title": max(1, len(packed.get("text", b"")) // 4 / _TITLE_GROWS_FROM)}
+        mentions = np.repeat([growth.get(it, 1) * ZONE_WEIGHTS[it] / ZONE_WEIGHTS["text"] for it in packed], sizes)
         weights = np.bincount(places, mentions)
         if packed.get("text"):
             foreign = np.ones(len(ids), bool)

@@ -9,18 +9,17 @@ from email.utils import parsedate_to_datetime
 from functools import partial
 from urllib.parse import quote
 
-from urllib3 import BaseHTTPResponse
-
 from thresher.messages import N_
 from thresher.settings import Fetch
 from thresher.web import failures, feeds
-from thresher.web.connection import Transport
+from thresher.web.connection import Connection
 from thresher.web.cookies import Cookies
 from thresher.web.failures import FetchError, explain
 from thresher.web.guard import AddressGuard
 from thresher.web.identity import Identity
 from thresher.web.inflate import decode_body
 from thresher.web.pool import Pool
+from thresher.web.response_body import Body
 from thresher.web.response_head import Head
 from thresher.web.sockets import open_socket, tls_context
 from thresher.web.urls import origin_of, target_of
@@ -106,18 +105,15 @@ class Client:
         deadline, proxy = time.monotonic() + self._timeout, self._identity.proxy
         forwarder = proxy if url.startswith("http:") else None
         target, headers = (url, headers | forwarder.headers) if forwarder else (target_of(url), headers)
-        method, content = ("POST", post.content) if post else ("GET", None)
         connect = partial(open_socket, url, self._guard, proxy, self._identity.verifies(url), deadline)
         while True:
             head, is_reused = None, False
             try:
                 with self._pool.connection(origin_of(url), deadline, connect) as connection:
-                    if (is_reused := not connection.is_closed) and not connection.is_connected:
-                        raise ConnectionResetError
-                    connection.transport.allowance = _FRAMING
-                    connection.request(method, target, content, headers, preload_content=False, decode_content=False)
-                    reply, head = connection.getresponse(), connection.transport.head
-                    return head, self._read_body(reply, connection.transport)
+                    is_reused, connection.allowance = connection.is_reusable, _FRAMING
+                    reply = connection.request(target, headers, post.content if post else None)
+                    head = reply.head
+                    return head, self._read_body(reply, connection)
             except FetchError as fault:
                 if head and head.status >= 300:  # a redirect or an error means the same whatever its body does
                     return head, b""
@@ -125,16 +121,16 @@ class Client:
                 if head or not is_reused or fault.cause not in (failures.CLOSED, failures.BAD_RESPONSE):
                     raise
 
-    def _read_body(self, reply: BaseHTTPResponse, transport: Transport) -> bytes:
-        if transport.head.status >= 300:
-            transport.deadline = min(transport.deadline, time.monotonic() + _ERROR_BODY_SECONDS)
-        limit, announced = self._limit, transport.head.length or 0
-        encoding = transport.head.headers.get("content-encoding", "")
-        transport.allowance += limit + limit // 4
+    def _read_body(self, reply: Body, connection: Connection) -> bytes:
+        if reply.head.status >= 300:
+            connection.deadline = min(connection.deadline, time.monotonic() + _ERROR_BODY_SECONDS)
+        limit, announced = self._limit, reply.length or 0
+        encoding = reply.head.headers.get("content-encoding", "")
+        connection.allowance += limit + limit // 4
         body = reply.read(limit + 1 if announced <= limit else feeds.START_BYTES)
         if (encoding or max(announced, len(body)) > limit) and limit < feeds.MAX_BYTES and feeds.is_feed(body):
             limit = feeds.MAX_BYTES
-            transport.allowance += limit + limit // 4
+            connection.allowance += limit + limit // 4
             body += reply.read(limit + 1 - len(body)) if announced <= limit else b""
         if max(announced, len(body)) > limit:
             raise FetchError(failures.TOO_LARGE, N_("above fetch.max_megabytes"))

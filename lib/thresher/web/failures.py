@@ -3,8 +3,6 @@
 import errno
 import socket
 import ssl
-from collections.abc import Iterator
-from http.client import HTTPException, IncompleteRead
 
 from thresher.messages import N_
 
@@ -43,8 +41,6 @@ _CAUSES: tuple[tuple[type[BaseException], str], ...] = (
     (ConnectionError, CLOSED),
     (ssl.SSLEOFError, CLOSED),
     (ssl.SSLError, N_("TLS failed")),
-    (IncompleteRead, TRUNCATED),
-    (HTTPException, BAD_RESPONSE),
 )
 
 
@@ -54,25 +50,17 @@ class FetchError(Exception):
         self.cause, self.detail = cause, detail
 
 
-def explain(error: BaseException) -> FetchError:
-    """Name the fault that lies under urllib3's wrappers."""
-    for inner in _chain(error):
-        if isinstance(inner, FetchError):
-            return inner
-        if isinstance(inner, ssl.SSLCertVerificationError):
-            cause = _CERTIFICATE_FAULTS.get(inner.verify_code, N_("certificate not trusted"))
-            return FetchError(cause, inner.verify_message + _RELAX)
-        if isinstance(inner, ssl.SSLError) and getattr(inner, "reason", None) in _OLD_TLS:
-            return FetchError(N_("TLS too old"), inner.reason.lower().replace("_", " ") + _RELAX)
-        if isinstance(inner, OSError) and inner.errno in (errno.ENETUNREACH, errno.EHOSTUNREACH):
-            return FetchError(N_("host unreachable"), str(inner))
-        for kind, cause in _CAUSES:
-            if isinstance(inner, kind):
-                return FetchError(cause, str(inner)[:200])
+def explain(error: Exception) -> FetchError:
+    if isinstance(error, FetchError):
+        return error
+    if isinstance(error, ssl.SSLCertVerificationError):
+        cause = _CERTIFICATE_FAULTS.get(error.verify_code, N_("certificate not trusted"))
+        return FetchError(cause, error.verify_message + _RELAX)
+    if isinstance(error, ssl.SSLError) and getattr(error, "reason", None) in _OLD_TLS:
+        return FetchError(N_("TLS too old"), error.reason.lower().replace("_", " ") + _RELAX)
+    if isinstance(error, OSError) and error.errno in (errno.ENETUNREACH, errno.EHOSTUNREACH):
+        return FetchError(N_("host unreachable"), str(error))
+    for kind, cause in _CAUSES:
+        if isinstance(error, kind):
+            return FetchError(cause, str(error)[:200])
     return FetchError(N_("request failed"), repr(error)[:200])
-
-
-def _chain(error: BaseException | None) -> Iterator[BaseException]:
-    while error is not None:
-        yield error
-        error = error.__cause__ or error.__context__

@@ -44,7 +44,7 @@ class Identity:
         return headers
 
     def verifies(self, url: str) -> bool:
-        return self._insecure.isdisjoint(_keys(url))
+        return not self._insecure or self._insecure.isdisjoint(_keys(url))
 
 
 def user_agent(contact: str = "") -> str:
@@ -76,7 +76,7 @@ def _headers(host: str, table: Mapping[str, str]) -> dict[str, str]:
             raise ThresherError(
                 "fetch.headers for {host} has a line break or control character in {name}", host=host, name=name
             )
-    # http.client sends text as Latin-1, and browsers send UTF-8.
+    # Headers are sent as Latin-1, and browsers send UTF-8.
     return {name.title(): value.encode().decode("latin-1") for name, value in table.items()}
 
 

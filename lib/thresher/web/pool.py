@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from thresher.messages import N_
-from thresher.web.connection import Connection, Transport
+from thresher.web.connection import Connection
 from thresher.web.failures import STOPPED, TIMEOUT, FetchError, explain
 
 _MAX_IDLE = 1024
@@ -19,7 +19,7 @@ class Pool:
         self._max_idle = _idle_allowance(connections)
         self._lock = threading.Lock()  # also keeps an abort from a descriptor that was closed and given out again
         self._idle: dict[str, Connection] = {}  # the longest unused first
-        self._busy: set[Transport] = set()
+        self._busy: set[Connection] = set()
         self._closed = threading.Event()
         threading.Thread(target=self._keep_deadlines, args=(min(timeout / 20, 0.25),), daemon=True).start()
 
@@ -30,18 +30,18 @@ class Pool:
             if self._closed.is_set():
                 raise FetchError(STOPPED, N_("the crawl is stopping"))
             connection = self._idle.pop(origin, None) or Connection(connect)
-            connection.transport.deadline = deadline
-            self._busy.add(connection.transport)
+            connection.deadline = deadline
+            self._busy.add(connection)
         try:
             yield connection
         except Exception as error:
-            connection.close()
-            raise connection.transport.aborted or explain(error) from None
+            connection.disconnect()
+            raise connection.aborted or explain(error) from None
         finally:
             with self._lock:
-                self._busy.remove(connection.transport)
-                if connection.is_closed or connection.transport.aborted or origin in self._idle:
-                    connection.transport.disconnect()
+                self._busy.remove(connection)
+                if not connection.is_reusable or origin in self._idle:
+                    connection.disconnect()
                 else:
                     self._idle[origin] = connection
                     self._keep_idle(self._max_idle)
@@ -49,20 +49,20 @@ class Pool:
     def close(self) -> None:
         with self._lock:
             self._closed.set()
-            for transport in self._busy:
-                transport.abort(FetchError(STOPPED, N_("the crawl is stopping")))
+            for connection in self._busy:
+                connection.abort(FetchError(STOPPED, N_("the crawl is stopping")))
             self._keep_idle(0)
 
     def _keep_idle(self, most: int) -> None:
         while len(self._idle) > most:
-            self._idle.pop(next(iter(self._idle))).transport.disconnect()
+            self._idle.pop(next(iter(self._idle))).disconnect()
 
     def _keep_deadlines(self, interval: float) -> None:
         while not self._closed.wait(interval):
             with self._lock:
-                for transport in self._busy:
-                    if transport.deadline <= time.monotonic():
-                        transport.abort(FetchError(TIMEOUT, N_("no whole answer within fetch.timeout")))
+                for connection in self._busy:
+                    if connection.deadline <= time.monotonic():
+                        connection.abort(FetchError(TIMEOUT, N_("no whole answer within fetch.timeout")))
 
 
 def _idle_allowance(connections: int) -> int:

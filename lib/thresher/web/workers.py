@@ -1,8 +1,8 @@
 """Threads that wait on the network, as many as it takes to keep the one reading thread busy."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import Generic, TypeVar
 
 Result = TypeVar("Result")
@@ -15,8 +15,9 @@ _PATIENCE = 0.005  # seconds of waiting that show the network to be the limit
 class Workers(Generic[Result]):
     def __init__(self, most: int, fewest: int) -> None:
         self._most, self._fewest = most, min(max(fewest, _NARROWEST), most)
-        self._pool = ThreadPoolExecutor(most, "fetch")
-        self._done: SimpleQueue[Future[Result]] = SimpleQueue()
+        self._jobs: SimpleQueue[Callable[[], Result] | None] = SimpleQueue()
+        self._done: SimpleQueue[Result | Exception] = SimpleQueue()
+        self._threads = 0
         self._window = self._fewest
         self.open = 0
 
@@ -26,13 +27,16 @@ class Workers(Generic[Result]):
 
     def start(self, job: Callable[[], Result]) -> None:
         self.open += 1
-        self._pool.submit(job).add_done_callback(self._done.put)
+        self._jobs.put(job)
+        if self._threads < self.open:
+            self._threads += 1
+            Thread(target=self._work, name="fetch", daemon=True).start()
 
     def results(self, timeout: float) -> Iterator[Result]:
         """Wait for one result, and go on for as long as more are ready."""
         may_widen = not self.has_room and self._window < self._most
         try:
-            future = self._done.get(timeout=_PATIENCE if may_widen else timeout)
+            result = self._done.get(timeout=_PATIENCE if may_widen else timeout)
         except Empty:
             self._window += may_widen
             return
@@ -40,10 +44,20 @@ class Workers(Generic[Result]):
             if self._done.qsize() > _BACKLOG:
                 self._window = max(self._window - 1, self._fewest)
             self.open -= 1
-            yield future.result()
+            if isinstance(result, Exception):
+                raise result
+            yield result
             if self._done.empty():
                 return
-            future = self._done.get()
+            result = self._done.get()
 
     def close(self) -> None:
-        self._pool.shutdown(wait=False, cancel_futures=True)
+        for _ in range(self._threads):
+            self._jobs.put(None)
+
+    def _work(self) -> None:
+        while job := self._jobs.get():
+            try:
+                self._done.put(job())
+            except Exception as error:
+                self._done.put(error)

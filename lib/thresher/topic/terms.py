@@ -1,8 +1,9 @@
 """A document as weighted terms: what is stored with every page, and all that the models see of it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -26,7 +27,9 @@ ZONE_WEIGHTS = {"title": 1.2, "headline": 1.0, "heading": 0.9, "emphasis": 0.8, 
 MAX_TEXT = 20_000  # characters of main text; a longer document's subject is plain by then
 _MAX_ZONE = 1_000  # characters of any other zone
 _READ_SHARES = {"anchor": 0.08, "rest": 0.04}  # beside a main text, only this share of its length is read of these
-_ARTICLE = frozenset({"title", "emphasis", "text"})
+_ARTICLE = ("title", "emphasis", "text")
+_ZONES = {zone: number for number, zone in enumerate(dict.fromkeys([*_ARTICLE, *ZONE_WEIGHTS]))}
+_MENTIONS = np.array([ZONE_WEIGHTS[zone] / ZONE_WEIGHTS["text"] for zone in _ZONES])
 _FOREIGN_SHARE = 0.004  # the most that all terms found only outside the article weigh, against its own
 _PART_WEIGHT = 0.25
 _TITLE_GROWS_FROM = 160  # terms of main text; beyond, the title keeps its share, as it speaks for the whole text
@@ -85,32 +88,44 @@ class Analyzer(Cached):
         return hash(self.digest)
 
     def terms(self, zones: Mapping[Any, str]) -> Terms:
-        """The terms of a page. Beside a main text, its surroundings add to the article's own terms and little else.
+        return self.terms_of_pages([zones])[0]
+
+    def terms_of_pages(self, pages: Sequence[Mapping[Any, str]]) -> list[Terms]:
+        """Beside a main text, a page's surroundings add to the article's own terms and little else.
 
         Menus, sidebar headings and meta keywords often speak of the whole site, and must not decide the verdict.
         """
+        page, ids, zone = self._mentions(pages)
+        in_text = np.bincount(page[zone == _ZONES["text"]], minlength=len(pages))
+        growth = np.where(zone == _ZONES["title"], np.maximum(in_text / _TITLE_GROWS_FROM, 1)[page], 1)
+        firsts = np.flatnonzero(np.diff(page << 32 | ids, prepend=-1))
+        weights = np.add.reduceat(growth * _MENTIONS[zone], firsts)
+        page, distinct, is_foreign = page[firsts], ids[firsts].astype(np.uint32), zone[firsts] >= len(_ARTICLE)
+        foreign, own = (np.bincount(page, weights * it, len(pages)) for it in (is_foreign, ~is_foreign))
+        share = np.where(in_text, np.minimum(_FOREIGN_SHARE * own / np.where(foreign, foreign, 1), 1), 1)
+        weights = np.where(is_foreign, weights * share[page], weights).astype(np.float16)
+        bounds = page.searchsorted(np.arange(len(pages) + 1)).tolist()
+        return [Terms(distinct[start:end], weights[start:end]) for start, end in pairwise(bounds)]
+
+    def _mentions(self, pages: Sequence[Mapping[Any, str]]) -> tuple[NDArray[np.int64], ...]:
+        """Each mention's page, term and zone, sorted in that order. One sort of packed keys does it for all pages."""
         ids_of = _memos(self)[1].__getitem__
-        packed = {zone: b"".join(map(ids_of, self._pieces(text))) for zone, text in _portions(zones)}
-        ids, places = np.unique(np.frombuffer(b"".join(packed.values()), "<u4"), return_inverse=True)
-        sizes = [len(part) // 4 for part in packed.values()]
-        growth = {"title": max(1, len(packed.get("text", b"")) // 4 / _TITLE_GROWS_FROM)}
-        mentions = np.repeat([growth.get(it, 1) * ZONE_WEIGHTS[it] / ZONE_WEIGHTS["text"] for it in packed], sizes)
-        weights = np.bincount(places, mentions)
-        if packed.get("text"):
-            foreign = np.ones(len(ids), bool)
-            foreign[places[np.array([zone in _ARTICLE for zone in packed]).repeat(sizes)]] = False
-            if foreign_weight := weights @ foreign:
-                weights[foreign] *= min(1, _FOREIGN_SHARE * (weights.sum() - foreign_weight) / foreign_weight)
-        return Terms(ids, weights.astype(np.float16))
+        portions = [(at << 35 | _ZONES[zone], text) for at, it in enumerate(pages) for zone, text in _portions(it)]
+        folded, bounds = fold("".join([text for _, text in portions])), accumulate(len(it) for _, it in portions)
+        packed = [b"".join(map(ids_of, self._cut(folded[start:end]))) for start, end in pairwise([0, *bounds])]
+        keys = np.array([place for place, _ in portions], np.int64).repeat([len(it) // 4 for it in packed])
+        keys |= np.frombuffer(b"".join(packed), "<u4").astype(np.int64) << 3
+        keys.sort()
+        return keys >> 35, keys >> 3 & 0xFFFFFFFF, keys & 7
 
     def words(self, text: str) -> list[str]:
         """The terms of a short text, in its order."""
         terms_of = _memos(self)[0]
-        return [term for piece in self._pieces(text) for term in terms_of[piece]]
+        return [term for piece in self._cut(fold(text)) for term in terms_of[piece]]
 
     def names(self, zones: Mapping[Any, str]) -> dict[int, tuple[str, bool]]:
         """The term behind each id of `terms(zones)`, and whether it ever stands as a word of its own."""
-        found = [self.terms_of(piece) for piece in {p for _, text in _portions(zones) for p in self._pieces(text)}]
+        found = [self.terms_of(piece) for piece in {p for _, text in _portions(zones) for p in self._cut(fold(text))}]
         whole = {terms[0] for terms in found if terms}
         return {term_id(term): (term, term in whole) for terms in found for term in terms}
 
@@ -132,8 +147,7 @@ class Analyzer(Cached):
         ids = sorted(weights)
         return Terms(np.array(ids, np.uint32), np.array([weights[key] for key in ids]))
 
-    def _pieces(self, text: str) -> list[str]:
-        folded = fold(text)
+    def _cut(self, folded: str) -> list[str]:
         pieces = self.segmenter.cut_folded(folded)
         if self._phrases:
             pieces += [self._phrase_by_letters[_letters(found)] for found in self._phrase_pattern.findall(folded)]

@@ -17,6 +17,7 @@ from thresher.tables.schemas import SCHEMAS, Segment, TaskResult
 
 FILE_ROWS = {"crawldb": 25_000, "hosts": 200, "rounds": 1000}  # where a changed row costs a rewrite of its file
 _BATCH_BYTES, _GROUP_BYTES = 2_000_000, 24_000_000  # of rows held as objects, and as Arrow
+_PAGE_OPTIONS = {"use_dictionary": False, "write_statistics": ["round", "outcome", "id", "url"]}
 _BY_ROUND = ("segments", "linkdb")  # whose files are skipped by the rounds that they hold
 
 
@@ -69,10 +70,12 @@ class PartWriter:
     def _write_group(self) -> None:
         if not self._writer:
             self._name = f"part-{uuid4()}.zstd.parquet"
-            self._writer = pq.ParquetWriter(
-                f"{self._folder}/{self._name}", self._schema, self._files, compression="zstd"
-            )
-        self._writer.write_table(group := pa.Table.from_batches(self._held))
+            path, options = f"{self._folder}/{self._name}", _PAGE_OPTIONS if self._table == "segments" else {}
+            self._writer = pq.ParquetWriter(path, self._schema, self._files, compression="zstd", **options)
+        group = pa.Table.from_batches(self._held)
+        if self._table == "segments":  # side by side, a site's pages compress to half the size in half the time
+            group = group.sort_by("url")
+        self._writer.write_table(group)
         self._rounds.update(group["round"].unique().to_pylist() if self._table in _BY_ROUND else ())
         self._held, self._held_bytes = [], 0
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.server import Reply, Server
-from tests.support.sites import article, listing, text_of
+from tests.support.sites import article, listing, shared_markup_site, text_of
 from tests.support.workspaces import entries
 from thresher.errors import ThresherError
 from thresher.phases import housekeeping
@@ -208,3 +208,17 @@ def test_housekeeping_shrinks_the_tables_and_keeps_every_current_article(server,
     assert kept == [(1, server.url("/old")), (2, server.url()), (2, server.url("/new"))]
     assert [len(store.table(name).file_uris()) for name in ("segments", "linkdb")] == [1, 1]
     assert (store.applied_round(), store.last_round("segments")) == (2, 2)
+
+
+@pytest.mark.integration
+def test_an_abridged_page_is_read_whole_when_it_comes_on_topic(server, workspace, fetch_all):
+    server.routes = shared_markup_site(12)
+    fetch_all()
+    workspace.topic_file.write_text("港口\n码头集卡\n", encoding="utf-8")  # a new word, so all is read again
+    fetch_all()
+    assert any(it.abridged for it in entries(workspace).values())
+    fetch_all(**{"topic.threshold": 0})
+    assert not any(it.abridged for it in entries(workspace).values())
+    assert {path: it.text for path, it in articles(workspace, server).items()} == {
+        f"/{number}": text_of(str(number), on_topic=False) for number in range(12)
+    }

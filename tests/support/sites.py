@@ -36,3 +36,11 @@ def article(name, *hrefs, on_topic=True, text=None, head="", date="2025-03-04"):
 
 def listing(*hrefs, title="新闻列表"):
     return f"<html><head><meta charset=utf-8><title>{title}</title></head><body>{links(*hrefs)}</body></html>"
+
+
+def shared_markup_site(count, on_topic=()):
+    """A chain of articles under one long menu."""
+    menu = "<body><ul>" + '<li><a href="/">首页</a></li>' * 100 + "</ul>"
+    pages = {f"/{it}": article(str(it), f"/{it + 1}", on_topic=it in on_topic) for it in range(count)}
+    pages = {path: page.replace("<body>", menu).replace("港口航运", "体育比赛") for path, page in pages.items()}
+    return {"/": listing("/0"), **pages}

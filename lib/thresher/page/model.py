@@ -9,6 +9,7 @@ from thresher.page.html.fragments import html_of_text, markdown_of
 Kind = Literal["article", "list", "other"]
 Zone = Literal["title", "headline", "heading", "emphasis", "text", "anchor", "rest"]
 Role = Literal["link", "redirect", "frame", "pager", "part", "feed", "data", "attachment", "embedded"]
+SHORT_NOTICE = 400  # characters: a text so short may only stand beside its files, its pictures or an empty list
 
 
 class Link(NamedTuple):
@@ -68,6 +69,7 @@ class Page:
     text: str = ""  # the main text, a paragraph or a table's row on each line, with tabs between cells
     author: str | None = None
     source: str | None = None
+    site_names: list[str] = field(default_factory=list, compare=False)  # the words by which the site names itself
     is_own_work: bool | None = None  # whether that source is the site itself; None if it cannot be told
     date: str | None = None  # YYYY-MM-DD
     time: str | None = None  # ISO 8601, on that date, where the page gives the time of day
@@ -95,6 +97,7 @@ class Page:
     is_shell: bool = False  # empty until its scripts run
     is_challenge: bool = False  # a script, cookie or captcha check
     says_missing: bool = False  # words its own "not found"
+    is_abridged: bool = False  # read without what its site repeats
 
     make_html: Callable[[], str] | None = field(default=None, repr=False, compare=False)
     _html: str | None = field(default=None, init=False, repr=False, compare=False)

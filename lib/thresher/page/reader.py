@@ -1,12 +1,12 @@
 """Bytes to a Page."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 from xxhash import xxh3_64_hexdigest
 
 from thresher.messages import N_
@@ -15,7 +15,7 @@ from thresher.page.documents.model import has_ocr
 from thresher.page.documents.reader import BuiltInDocuments
 from thresher.page.html.charset import decode
 from thresher.page.html.head import read_head
-from thresher.page.html.layout import Layout, lay_out
+from thresher.page.html.layout import Layout, Line, lay_out
 from thresher.page.html.parser import parse
 from thresher.page.html.rich import rich_html
 from thresher.page.links import outlinks
@@ -23,14 +23,14 @@ from thresher.page.links.pagination import article_pager, list_pager
 from thresher.page.links.scripted import scripted_links
 from thresher.page.maintext.body import find_body
 from thresher.page.maintext.classifier import LineClassifier, shipped_classifier
-from thresher.page.maintext.repeated import RepeatedText
+from thresher.page.maintext.repeated import NOTHING_LEFT_OUT, LeftOut, RepeatedText
 from thresher.page.maintext.rules import Choice, choose
 from thresher.page.metadata.author import find_author
 from thresher.page.metadata.language import language_of
 from thresher.page.metadata.numbers import Numbers
 from thresher.page.metadata.places import Places
 from thresher.page.metadata.published import Fetch, find_published, find_time, is_dated
-from thresher.page.metadata.publisher import is_own_work
+from thresher.page.metadata.publisher import is_own_work, site_names
 from thresher.page.metadata.source import find_source
 from thresher.page.metadata.surroundings import find_attachments, find_breadcrumb, find_images
 from thresher.page.metadata.title import find_headline, headline_over_text
@@ -51,6 +51,7 @@ _MIN_FALLBACK = 500  # characters; fewer only ask for JavaScript
 _UNKNOWN_FETCH = Fetch()
 _MIN_PROSE = 40  # characters
 _NEAR = 15  # lines before the text that may hold its numbers, and after it its attachments
+_Observe = Callable[[str, list[Line]], set[int]]  # from a title and lines to those that the site repeats
 
 
 class Reader:
@@ -96,22 +97,28 @@ class Reader:
         content_type: str = "",
         repeated: RepeatedText | None = None,
         fetch: Fetch = _UNKNOWN_FETCH,
+        left_out: LeftOut = NOTHING_LEFT_OUT,
     ) -> Page:
         """Never raises on bad content: the page's `problem` says what was wrong with it."""
-        return self._read(content, url, content_type, repeated, fetch, in_full=True)
+        observe = partial(repeated.observe, left_out=left_out) if repeated else None
+        return self._read(content, url, content_type, observe, fetch, "all")
 
     def read_text(self, content: bytes | str, url: str = "", fetch: Fetch = _UNKNOWN_FETCH) -> Page:
         """Only the title, text, author, source and date, and a template's fields, for about a quarter less CPU."""
-        return self._read(content, url, "", None, fetch, in_full=False)
+        return self._read(content, url, "", None, fetch, "text")
+
+    def read_body(self, content: bytes, url: str, content_type: str) -> Page:
+        """The same, for a caller that will ask for its `html`, which then takes no second parse."""
+        return self._read(content, url, content_type, None, _UNKNOWN_FETCH, "html")
 
     def _read(
         self,
         content: bytes | str,
         url: str,
         content_type: str,
-        repeated: RepeatedText | None,
+        observe: _Observe | None,
         fetch: Fetch,
-        in_full: bool,
+        wanted: Literal["text", "html", "all"],
     ) -> Page:
         page = Page(charset="utf-8", base=url)
         try:
@@ -123,13 +130,16 @@ class Reader:
             if not content or content.isspace():
                 return Page(problem=N_("empty page"), base=url)
             tree = parse(content)
-            if in_full:
+            if wanted == "all":
                 page.records = find_records(tree, self.fields)
             template = first_match(self.templates, url)
-            reading = Reading(page, tree, url, template, repeated, fetch, self.classifier)
+            selection = Selection.take(template, tree) if template else None
+            layout = _laid_out(tree, traced=wanted == "html")
+            reading = Reading(page, layout, url, selection, observe, fetch, self.classifier)
             pictures = {picture.number: picture.caption for picture in reading.body.pictures}
-            page.make_html = partial(_html_of, content, url, template, reading.body.shown, pictures)
-            if in_full:
+            traced = (lambda: layout) if wanted == "html" else partial(_traced, content, template)
+            page.make_html = partial(_html_of, traced, url, reading.body.shown, pictures)
+            if wanted == "all":
                 reading.complete(self.fields)
                 self._with_fields(page, url)
         except Exception as error:  # one page must never fail a round
@@ -158,23 +168,20 @@ class Reading:
     def __init__(
         self,
         page: Page,
-        tree: LexborHTMLParser,
+        layout: Layout,
         url: str,
-        template: Template | None,
-        repeated: RepeatedText | None,
+        selection: Selection | None,
+        observe: _Observe | None,
         fetch: Fetch,
         classifier: LineClassifier | None,
     ) -> None:
-        assert tree.root
-        self.page, self.url = page, url
-        selection = Selection.take(template, tree) if template else None
-        self.layout = layout = _laid_out(tree.root)
+        self.page, self.layout, self.url = page, layout, url
         self.head = head = read_head(layout)
         self.headline = find_headline(layout, head)
         selected = selection.body(layout) if selection else None
         self.is_selected = selected is not None
         self.is_directory = False  # its further pages list other companies, and are no parts of it
-        of_the_host = repeated.observe(self.headline.title or "", layout.lines) if repeated else set()
+        of_the_host = observe(self.headline.title or "", layout.lines) if observe else set()
         if selected:
             self.body, core = selected, selected.lines
         else:
@@ -204,7 +211,8 @@ class Reading:
         page, layout = self.page, self.layout
         page.base = outlinks.base_of(layout, self.url)
         page.language = language_of(page.text or page.title or "", layout.root.node.attributes.get("lang") or "")
-        page.is_own_work = is_own_work(layout, self.head, page)
+        page.site_names = site_names(layout, self.head, page.title)
+        page.is_own_work = is_own_work(page)
         self._add_surroundings()
         self._add_company(fields)
         self._decide_kind()
@@ -265,20 +273,23 @@ class Reading:
         page.links = list(found.values())
 
 
-def _html_of(
-    content: str, url: str, template: Template | None, lines: list[int], pictures: dict[int, int | None]
-) -> str:
-    """Parses the page again, so that a Page holds no tree and the many that are not kept pay nothing."""
-    tree = parse(content)
-    assert tree.root
-    if template:
-        Selection.take(template, tree)
-    layout = _laid_out(tree.root, traced=True)
+def _html_of(traced: Callable[[], Layout], url: str, lines: list[int], pictures: dict[int, int | None]) -> str:
+    layout = traced()
     return rich_html(layout, lines, pictures, partial(outlinks.resolve, outlinks.base_of(layout, url)))
 
 
-def _laid_out(root: LexborNode, traced: bool = False) -> Layout:
+def _traced(content: str, template: Template | None) -> Layout:
+    """Parses the page again, so that a Page holds no tree and the many that are not kept pay nothing."""
+    tree = parse(content)
+    if template:
+        Selection.take(template, tree)
+    return _laid_out(tree, traced=True)
+
+
+def _laid_out(tree: LexborHTMLParser, traced: bool) -> Layout:
     """A page that is empty without its scripts may carry its whole text in `noscript`."""
+    root = tree.root
+    assert root
     layout = lay_out(root, traced)
     if error_pages.is_bare(layout) and any(len(node.text()) > _MIN_FALLBACK for node in layout.nodes("noscript")):
         root.unwrap_tags(["noscript"])

@@ -19,7 +19,7 @@ from thresher.page.reader import Reader
 def html_with_text(text: str, reader: Reader, content: bytes, url: str, content_type: str) -> str:
     """It has the words of `text`, which earlier rules may have found, or left without what its site repeats."""
     with suppress(Exception):  # one page must never fail an export
-        page = reader.read(content, url, content_type)
+        page = reader.read_body(content, url, content_type)
         if page.text == text or has_same_words(text, page.text):
             return page.html
         if page.file_type == "html":

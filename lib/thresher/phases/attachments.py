@@ -6,11 +6,10 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from thresher.crawler.update.reprocess import judge_with_files
+from thresher.page.model import SHORT_NOTICE
 from thresher.phases.job import Job
 from thresher.tables.frames import Frames
 from thresher.tables.schemas import SCHEMAS
-
-_SHORT_TERMS_BYTES = 1000  # about 160 terms, as a notice of SHORT_NOTICE characters has at most
 
 
 def judge_notices(job: Job) -> None:
@@ -21,7 +20,7 @@ def judge_notices(job: Job) -> None:
         return
     if job.store.count(notices := "entries WHERE attachments IS NOT NULL AND NOT relevant"):
         files = _files_of(frames, notices, "terms", since=done if done_by == judged_by else 0)
-        pages = frames.sql(f"SELECT * FROM pages WHERE NOT relevant AND length(terms) < {_SHORT_TERMS_BYTES}")
+        pages = frames.sql(f"SELECT * FROM pages WHERE NOT relevant AND length(text) < {SHORT_NOTICE}")
         rows = pages.select(*SCHEMAS["crawldb"].names, "terms", "breadcrumb").join(F.broadcast(files), "id", "inner")
         frames.revise(rows, partial(judge_with_files, job.context()))
     job.checkpoints.note("notices judged", (applied, judged_by))

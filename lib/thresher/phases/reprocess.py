@@ -20,17 +20,25 @@ def reread_pages(job: Job) -> None:
     inputs, frames = job.inputs, job.frames
     state = digest(inputs.reader.digest, inputs.analyzer.digest, job.settings.extract)
     if _is_stale(job, "read by", state):
-        job.progress.phase = N_("reading again")
-        number = job.store.last_round("segments") + 1
-        columns = f"{_ENTRY}, content_at, content_type, raw"
-        pages = frames.bodies.sql(f"SELECT {columns} FROM pages WHERE raw IS NOT NULL AND kind != 'feed'")
-        work = partial(reprocess.reread, job.context(), _memories(job), number)
-        frames.write_round(pages, work, number)
-        apply_round(frames)
+        _reread(job, "kind != 'feed'")
         # What was taken for an error page was not stored, so the site is asked again.
         missing = frames.sql("SELECT * FROM entries").where(F.col("reason") == Reason.SOFT_404)
         frames.revise(missing.withColumn("next_fetch", F.lit(0.0)))
         job.checkpoints.note("read by", state)
+
+
+def read_wanted_pages_whole(job: Job) -> None:
+    """Those that were read abridged, and that another model, threshold or ruling has since put on topic."""
+    if job.store.count(f"entries WHERE {(wanted := 'abridged AND relevant')}"):
+        _reread(job, wanted)
+
+
+def _reread(job: Job, condition: str) -> None:
+    job.progress.phase = N_("reading again")
+    number, columns = job.store.last_round("segments") + 1, f"{_ENTRY}, content_at, content_type, raw"
+    pages = job.frames.bodies.sql(f"SELECT {columns} FROM pages WHERE raw IS NOT NULL AND {condition}")
+    job.frames.write_round(pages, partial(reprocess.reread, job.context(), _memories(job), number), number)
+    apply_round(job.frames)
 
 
 def review_links(job: Job) -> None:

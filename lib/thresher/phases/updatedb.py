@@ -12,7 +12,7 @@ from thresher.phases.housekeeping import compact_tables, merge_changes
 from thresher.phases.job import Job
 from thresher.phases.links import shorten_paths, update_links
 from thresher.phases.removals import drop_replaced_files, drop_soft_404s, finish_moves
-from thresher.phases.reprocess import rejudge_articles, reread_pages, review_links
+from thresher.phases.reprocess import read_wanted_pages_whole, rejudge_articles, reread_pages, review_links
 
 
 def updatedb(job: Job) -> None:
@@ -37,6 +37,7 @@ def update_derived(job: Job) -> None:
     update_links(job.frames)
     shorten_paths(job, to_unreachable=True)
     rejudge_articles(job)
+    read_wanted_pages_whole(job)
     judge_notices(job)
     finalize_crawldb(job)
     compact_tables(job)

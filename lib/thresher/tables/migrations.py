@@ -120,6 +120,7 @@ def _crawldb(tables: DeltaTables) -> Batches:
         # and would keep a maintenance page in the real one's place.
         **{it: f"CASE WHEN kind IN ('article', 'feed') THEN {it} END" for it in ("etag", "last_modified")},
         "inlinks": "1",
+        "abridged": "NULL",
         "first_read": "own.first_read",
         "first_seen": "CASE WHEN c.relevant OR c.round IS NULL THEN least(own.first_read, folded.first_read) END",
         **dict.fromkeys(("replaces", "outage_since", "redirects_to", "feed_date", "attachments", "request"), "NULL"),

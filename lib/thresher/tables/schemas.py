@@ -112,6 +112,7 @@ class Entry:
     memory: Annotated[str | None, "JSON: a seed's metadata."] = None
     first_read: Annotated[float | None, "When it was first stored as an article."] = None
     first_seen: Annotated[float | None, "When it, a copy or its former address was first stored as on topic."] = None
+    abridged: Annotated[bool | None, "True if it was read without what its site repeats, being far off topic."] = None
 
     def __copy__(self) -> "Entry":
         return Entry(*_VALUES_OF_ENTRY(self))  # a tenth of the cost of the general way, on every fetch

@@ -3,14 +3,13 @@
 import re
 
 from thresher.page.documents.model import has_ocr
-from thresher.page.model import Link, Page
+from thresher.page.model import SHORT_NOTICE, Link, Page
 from thresher.tables.schemas import Entry
 from thresher.web.rules import UrlRules
 from thresher.web.urls import resolve, url_id
 
 FILE_ROLES = ("attachment", "embedded")
 FIRST_EMBEDDED_PART = 1000  # after any later pages
-SHORT_NOTICE = 300  # characters: too few to judge it by
 _NO_TEXT, _MOST_PICTURES = 60, 10
 _PICTURE_SUFFIX = re.compile(r"\.(?:jpe?g|png|gif|webp|bmp|tiff?)(?=\?|$)", re.IGNORECASE)
 

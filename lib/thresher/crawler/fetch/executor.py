@@ -15,7 +15,7 @@ from thresher.tables.control import Control, TaskStatus
 from thresher.tables.rows import from_batch
 from thresher.tables.schemas import Counts, Entry, Host, Segment, TaskResult
 
-_GC_THRESHOLDS = (5000, 20, 100)  # by default the collector walks the whole frontier again and again
+_GC_THRESHOLDS = (50_000, 20, 100)  # by default the collector walks the whole frontier again and again
 _NEWS_INTERVAL = 1.0
 _STRAGGLING = 10.0  # seconds for which a task goes on after half of them have ended
 

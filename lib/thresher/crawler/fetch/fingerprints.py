@@ -2,9 +2,8 @@
 
 import re
 
-from thresher.crawler.fetch.attachments import SHORT_NOTICE
 from thresher.page.fingerprint import Sketch, signature
-from thresher.page.model import Page
+from thresher.page.model import SHORT_NOTICE, Page
 from thresher.tables.schemas import Entry
 from thresher.web.urls import normalize, target_of
 

@@ -9,7 +9,8 @@ from thresher.crawler.fetch.attachments import tie_files
 from thresher.crawler.fetch.fingerprints import identify
 from thresher.crawler.frontier.filters import UrlFilters
 from thresher.messages import N_
-from thresher.page.maintext.repeated import RepeatedText
+from thresher.page.abridging import markup_of
+from thresher.page.maintext.repeated import NOTHING_LEFT_OUT, LeftOut, RepeatedText
 from thresher.page.metadata.published import Fetch
 from thresher.page.model import Page
 from thresher.page.reader import Reader
@@ -18,11 +19,21 @@ from thresher.topic.categories import Categorizer
 from thresher.topic.relevance import Judge, Verdict
 from thresher.topic.terms import Analyzer, Terms
 
+_PLAINLY_OFF_TOPIC = 0.25  # a confidence, or a link's priority; from 0.5 a page is on topic
+
 
 class Reading(NamedTuple):
     entry: Entry
     segment: Segment
     repeated: RepeatedText  # on the page's site
+    may_be_abridged: bool = False
+
+
+def is_likely_off_topic(entry: Entry) -> bool:
+    """Whether it is expected to be an article that nobody will want, by its last verdict or else by its link."""
+    if entry.confidence is None:
+        return entry.role == "link" and entry.priority < _PLAINLY_OFF_TOPIC
+    return entry.kind == "article" and not entry.relevant and entry.confidence < _PLAINLY_OFF_TOPIC
 
 
 @dataclass
@@ -40,18 +51,16 @@ class PageParser:
 
         Every step takes all the pages before the next begins, which finds its code and tables in the CPU's cache.
         """
-        pages = [self._page(*reading) for reading in readings]
-        documents = [self.analyzer.terms(page.zones) for page in pages]
-        verdicts = self.judge.judge_many(documents)
+        pages, documents, verdicts = self._judged(readings)
         for reading, page in zip(readings, pages, strict=True):
             identify(reading.entry, page)
-        for (entry, segment, _), page, terms, verdict in zip(readings, pages, documents, verdicts, strict=True):
+        for (entry, segment, *_), page, terms, verdict in zip(readings, pages, documents, verdicts, strict=True):
             self.apply(entry, verdict, terms, page.breadcrumb)
             tie_files(entry, page, self.filters.rules)
             _describe(segment, page)
             segment.score = entry.score
             segment.terms = terms.to_bytes() if page.kind == "article" else None
-            entry.round = segment.round
+            entry.round, entry.abridged = segment.round, page.is_abridged or None
         return pages
 
     def apply(self, entry: Entry, verdict: Verdict, terms: Terms, breadcrumb: Sequence[str]) -> None:
@@ -62,9 +71,22 @@ class PageParser:
         categories = self.categorizer.categorize(list(breadcrumb), terms) if entry.relevant else None
         entry.categories = _json(categories)
 
-    def _page(self, entry: Entry, segment: Segment, repeated: RepeatedText) -> Page:
-        fetch = Fetch(segment.fetched_at, entry.feed_date)
-        page = self.reader.read(segment.raw or b"", entry.url, segment.content_type or "", repeated, fetch)
+    def _judged(self, readings: Sequence[Reading]) -> tuple[list[Page], list[Terms], list[Verdict]]:
+        """An abridged page that may be wanted after all is read again, whole."""
+        pages = [self._page(*reading) for reading in readings]
+        documents = self.analyzer.terms_of_pages([page.zones for page in pages])
+        verdicts = list(self.judge.judge_many(documents))
+        for at, (reading, page, verdict) in enumerate(zip(readings, pages, verdicts, strict=True)):
+            if page.is_abridged and (verdict.confidence >= _PLAINLY_OFF_TOPIC or reading.entry.url in self.rulings):
+                [pages[at]], [documents[at]], [verdicts[at]] = self._judged([reading._replace(may_be_abridged=False)])
+        return pages, documents, verdicts
+
+    def _page(self, entry: Entry, segment: Segment, repeated: RepeatedText, may_be_abridged: bool) -> Page:
+        def read(content: bytes, left_out: LeftOut = NOTHING_LEFT_OUT) -> Page:
+            return self.reader.read(content, entry.url, segment.content_type or "", repeated, fetch, left_out)
+
+        fetch, raw = Fetch(segment.fetched_at, entry.feed_date), segment.raw or b""
+        page = markup_of(entry.site, self.reader.digest).read(raw, read) if may_be_abridged else read(raw)
         entry.reason = segment.reason = page.problem
         if self.templates_only and page.kind == "article" and (not page.template or page.template_failed):
             page.kind, entry.reason = "other", N_("matches no site template (extract.templates_only)")

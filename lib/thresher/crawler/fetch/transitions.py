@@ -10,7 +10,7 @@ _LONGEST_DENIAL = 7 * DAY
 # The columns that go with an entry's content. `signature` stays, so that the text is known at a new address.
 CONTENT = (
     "round", "kind", "etag", "last_modified", "sketch", "bands", "precedence", "copy_of", "part_of",
-    "score", "relevant", "confidence", "categories", "attachments",
+    "score", "relevant", "confidence", "categories", "attachments", "abridged",
 )  # fmt: skip
 
 

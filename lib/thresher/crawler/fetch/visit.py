@@ -16,7 +16,7 @@ from thresher.crawler.fetch.downloader import REDIRECTS, Downloader, Request, re
 from thresher.crawler.fetch.failures import CHALLENGE, cause_of, record_failure
 from thresher.crawler.fetch.limits import TaskLimits, pause_of
 from thresher.crawler.fetch.outlinks import OutlinkFollower
-from thresher.crawler.fetch.parser import Reading
+from thresher.crawler.fetch.parser import Reading, is_likely_off_topic
 from thresher.crawler.fetch.requester import OutOfBudgetError, Requester, Steps
 from thresher.crawler.fetch.scripted_lists import ScriptedLists, read_data
 from thresher.crawler.fetch.soft_404 import is_soft_404
@@ -32,6 +32,8 @@ from thresher.web.feeds import read_feed
 from thresher.web.render import Renderer
 from thresher.web.robots import Robots, robots_tag
 from thresher.web.urls import origin_of, url_id
+
+_LARGE_ROUND = 2000  # requests. Before it the model is young, and many of its verdicts will change.
 
 
 class Visitor:
@@ -153,7 +155,8 @@ class Visitor:
         elif (data := read_data(entry, response)) is not None:
             page = data
         else:
-            return entry, row, (yield Reading(entry, row, site.memory.repeated))
+            may_be_abridged = self._limits.requests >= _LARGE_ROUND and is_likely_off_topic(entry)
+            return entry, row, (yield Reading(entry, row, site.memory.repeated, may_be_abridged))
         entry.kind, entry.round, entry.reason, entry.confidence = "feed", row.round, page.problem, 0.5
         entry.signature = url_id("".join(link.href for link in page.links))
         return entry, row, page
@@ -186,7 +189,7 @@ class Visitor:
         transitions.fetched(entry, row.fetched_at, self._settings, changed=changed, worth=worth)
         if page.noindex or "noindex" in directives:
             entry.kind, entry.reason, entry.relevant, entry.bands = "other", Reason.NOINDEX, False, None
-            row.raw = row.text = row.terms = row.records = None
+            entry.abridged = row.raw = row.text = row.terms = row.records = None
         # A maintenance page is newer than the page that it stands in for, so its date would bring 304s for ever.
         may_be_an_error = entry.kind == "other" and page.file_type == "html"
         entry.etag, entry.last_modified = response.etag, None if may_be_an_error else response.last_modified

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from thresher.crawler.context import CrawlContext
 from thresher.crawler.fetch.attachments import url_to_filter
-from thresher.crawler.fetch.parser import Reading
+from thresher.crawler.fetch.parser import Reading, is_likely_off_topic
 from thresher.crawler.frontier.memory import SiteMemory
 from thresher.page.maintext.repeated import RepeatedText
 from thresher.tables.rows import from_batch, to_batch
@@ -31,9 +31,10 @@ def reread(
         stored = (batch[name].to_pylist() for name in ("content_at", "content_type", "raw"))
         for entry, at, content_type, raw in zip(from_batch(batch, Entry), *stored, strict=True):
             row = Segment(round_number, Outcome.REREAD, entry.id, entry.url, at, content_type=content_type, raw=raw)
-            readings.append(Reading(entry, row, RepeatedText.from_data(repeated_on(entry.site))))
+            repeated = RepeatedText.from_data(repeated_on(entry.site))
+            readings.append(Reading(entry, row, repeated, is_likely_off_topic(entry)))
         context.parser.read(readings)
-        for (entry, _, _), reason in zip(readings, reasons, strict=True):
+        for (entry, *_), reason in zip(readings, reasons, strict=True):
             if entry.status != Status.FETCHED or reason == Reason.NEEDS_SCRIPTS:
                 entry.reason = reason
         yield from (reading.segment for reading in readings)

@@ -62,7 +62,7 @@ class Script:
     """A page's code. `url` is the page's, and `field` gives the value of the form field with an id."""
 
     def __init__(self, code: str, url: str = "", field: Callable[[str], str] = lambda _: "") -> None:
-        self.code = _COMMENT.sub(r"\1", code)
+        self.code = "".join(filter(None, _COMMENT.split(code)))  # the strings stay
         self._query, self._field = dict(parse_qsl(url.partition("?")[2])), field
         self._functions: dict[str, tuple[list[str], str] | None] = {}
         self._definitions: dict[tuple[str, int], list[tuple[str, int]]] = {}

@@ -22,9 +22,8 @@ from thresher.page.links.embedded import embedded_document
 from thresher.page.links.javascript import PAGE_MARK, Script, split
 from thresher.page.links.outlinks import HOME, MAX_ANCHOR, is_followable, resolve
 from thresher.page.links.pager_forms import pager_form
-from thresher.page.model import Attachment, DataRequest, Link, Page
+from thresher.page.model import SHORT_NOTICE, Attachment, DataRequest, Link, Page
 
-_SHORT_TEXT = 400  # characters; what passes for the text of an empty list, or stands beside an embedded document
 _HEADLINE = 8
 _FEW_HEADLINES = 5
 _LONGEST_SCRIPT = 100_000  # a longer one is a library
@@ -46,7 +45,7 @@ _calls_for_data = lru_cache(maxsize=_REMEMBERED_SCRIPTS)(calls_for_data)
 
 def scripted_links(page: Page, layout: Layout, head: Head, url: str, text_lines: list[int]) -> list[Link]:
     """Also notes on the page what is still to be requested."""
-    is_short = len(page.text) < _SHORT_TEXT
+    is_short = len(page.text) < SHORT_NOTICE
     may_be_list = page.kind != "article" or (is_short and not page.date)
     is_table = len(page.records) > _FEW_HEADLINES and not page.template
 

@@ -14,15 +14,19 @@ _REPRINTED = re.compile(r"[转RrOo](?:(?<=转)载?自|(?<=[Rr])eprinted|(?<=[Oo]
 _NAME = re.compile(r"[^\W_]{3,}")
 
 
-def is_own_work(layout: Layout, head: Head, page: Page) -> bool | None:
+def site_names(layout: Layout, head: Head, title: str | None) -> list[str]:
+    """Where the site says who it is: beside the headline in the title, in its meta tags and in its footer."""
+    owners = (line.text for line in layout.lines[-_FOOTER_LINES:] if _OWNER.search(line.text))
+    return [head.title.replace(title or "", ""), head.first("og:site_name", "sitename"), *owners]
+
+
+def is_own_work(page: Page) -> bool | None:
     """None where the page credits nobody, or the site does not say who it is."""
     if _REPRINTED.search(page.text[:100] + page.text[-200:]):
         return False
     if not page.source:
         return None
-    owners = (line.text for line in layout.lines[-_FOOTER_LINES:] if _OWNER.search(line.text))
-    said = " ".join([head.title.replace(page.title or "", ""), head.first("og:site_name", "sitename"), *owners])
-    names = _NAME.findall(said)
+    names = _NAME.findall(said := " ".join(page.site_names))
     if _ITSELF.search(page.source) or page.source in said or any(map(page.source.startswith, names)):
         return True
     return False if names else None

@@ -7,6 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from thresher.delivery.file_fetcher import FileFetcher, FileMissingError, SiteTurns
 from thresher.library.files import DueFile, Files
+from thresher.library.mysql import TooLargeError
+from thresher.messages import N_
 from thresher.web.revisit import back_off
 from thresher.web.urls import normalize, origin_of
 from thresher.workspace import WorkspaceFolder
@@ -68,6 +70,8 @@ class FileStoring:
                 return
             try:
                 self._files.store(file, *self.fetcher().fetch(file.url, file.article, file.kind == "picture"))
+            except TooLargeError:
+                self._files.fail(file, N_("too large for the library's database: raise its max_allowed_packet"), None)
             except FileMissingError as error:
                 tries_again = error.may_pass and file.failures + 1 < self._workspace().settings.fetch.retries
                 pause = max(back_off(file.failures + 1), error.wait) if tries_again else None

@@ -12,7 +12,6 @@ from thresher.errors import ThresherError, explain, full_disk, os_errors_explain
 from thresher.messages import to_json
 from thresher.phases.crawl import Crawl, End
 from thresher.phases.job import Watcher
-from thresher.search.connection import connect
 from thresher.tables.control import Control, Progress
 from thresher.tables.schemas import Counts
 from thresher.workspace import WorkspaceFolder
@@ -40,7 +39,7 @@ def run_crawl(
 ) -> CrawlResult:
     check_limits(0, max_pages=max_pages, rounds=rounds)
     install_missing(folder, lambda news: watcher and watcher(Progress(news)))
-    with _reported(folder, forever), running_job(folder, watcher, creates=True) as job, connect(folder):
+    with _reported(folder, forever), running_job(folder, watcher, creates=True) as job:
         crawl = Crawl(job, max_pages, rounds, forever)
         if on_start:
             on_start(crawl)

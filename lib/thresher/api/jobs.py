@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from thresher.phases.job import Job, Watcher
 
 _TURN = RLock()  # a process has one Spark session, in which a job's tables go by fixed names
-_TAG = "thresher"
 
 
 @contextmanager
@@ -21,14 +20,7 @@ def running_job(folder: WorkspaceFolder, watcher: "Watcher | None", creates: boo
     from thresher.phases.job import open_job
 
     with _TURN, os_errors_explained(), open_job(folder, watcher, creates) as job:
-        context = job.frames.spark.sparkContext
-        context.addJobTag(_TAG)
-        try:
-            yield job
-        except KeyboardInterrupt:  # the program may live on, and its tasks must not fetch and write on without the lock
-            context.cancelJobsWithTag(_TAG)
-            raise
-        context.removeJobTag(_TAG)
+        yield job
 
 
 def install_missing(folder: WorkspaceFolder, announce: Callable[[str], object]) -> None:

@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from xxhash import xxh3_64_hexdigest
@@ -23,7 +24,7 @@ class Checkpoints:
     """A file that is lost or damaged, or belongs to other tables or another format, costs only time."""
 
     def __init__(self, path: Path, tables_id: str) -> None:
-        self._path = path
+        self._path, self._lock = path, Lock()
         self._notes: dict[str, Any] = {"format": FORMAT, "tables": tables_id}
         with suppress(FileNotFoundError, ValueError, TypeError):
             stored = dict(json.loads(path.read_bytes()))
@@ -34,8 +35,9 @@ class Checkpoints:
         return self._notes.get(work, default)
 
     def note(self, work: str, done_from: Any) -> None:
-        self._notes[work] = done_from
-        replace_file(self._path, json.dumps(self._notes, indent=1).encode())
+        with self._lock:
+            self._notes[work] = done_from
+            replace_file(self._path, json.dumps(self._notes, indent=1).encode())
 
 
 def checkpoints_of(workspace: WorkspaceFolder, store: Store) -> Checkpoints:

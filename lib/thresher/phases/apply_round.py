@@ -33,6 +33,7 @@ def _merge_proposals(frames: Frames, proposals: DataFrame, round_number: int) ->
     """
     stored = frames.sql("SELECT * FROM entries").join(F.broadcast(proposals.select("id")), "id", "left_semi")
     rivals = proposals.withColumn("is_new", F.lit(True)).unionByName(stored.withColumn("is_new", F.lit(False)))
+    rivals = frames.gathered(rivals)
 
     is_new, is_visited = F.col("is_new"), ~F.col("status").isin(*Status.UNVISITED)
     is_from_its_owner = is_new & (is_visited | F.col("revision").isNotNull())

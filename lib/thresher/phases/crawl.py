@@ -2,8 +2,9 @@
 
 import logging
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
+from threading import Thread
 
 from thresher.crawler.generate.due import next_due
 from thresher.crawler.inputs import CrawlInputs
@@ -11,12 +12,12 @@ from thresher.errors import ThresherError
 from thresher.messages import N_, msg
 from thresher.phases.apply_round import apply_round
 from thresher.phases.generate_fetch import generate_fetch
-from thresher.phases.index import index
+from thresher.phases.index import index, index_prepared
 from thresher.phases.inject import inject
 from thresher.phases.job import Job
 from thresher.phases.pagerank import pagerank
 from thresher.phases.schedule import make_due
-from thresher.phases.updatedb import finalize_crawldb, update_frontier, updatedb
+from thresher.phases.updatedb import finalize_crawldb, update_derived, update_frontier
 from thresher.translation import translate
 from thresher.web.revisit import FIRST_RETRY
 
@@ -45,6 +46,7 @@ class Crawl:
     interrupted: bool = False
     is_fetching: bool = False  # or about to, or applying what was fetched
     _rank_at: float = 0.0
+    _preparing_index: Thread = field(init=False)
     _edit_times: dict[str, int] | None = None
 
     def run(self, refresh: bool) -> End:
@@ -54,7 +56,11 @@ class Crawl:
         if refresh:
             make_due(job)
         update_frontier(job)
-        self.is_fetching = True
+        with index_prepared(job) as self._preparing_index:
+            return self._crawl()
+
+    def _crawl(self) -> End:
+        job, self.is_fetching = self.job, True
         end = self._fetch_rounds()
         while self.forever and end is End.NOTHING_DUE:
             self._publish()
@@ -130,13 +136,17 @@ class Crawl:
 
     def _publish(self) -> float:
         started, self.is_fetching = time.time(), False
-        updatedb(self.job)
-        if (ranking := time.time()) >= self._rank_at:
-            pagerank(self.job)
-            self._rank_at = ranking + (time.time() - ranking) / _PUBLISHING_SHARE
+        update_frontier(self.job)
+        update_derived(self.job, self._rank)
+        self._preparing_index.join()
         index(self.job)
         self.is_fetching = True
         return time.time() - started
+
+    def _rank(self, job: Job) -> None:
+        if (started := time.time()) >= self._rank_at:
+            pagerank(job)
+            self._rank_at = started + (time.time() - started) / _PUBLISHING_SHARE
 
     def _sleep_until(self, due: float | None, longest: float) -> None:
         self.job.progress.phase = N_("waiting")

@@ -26,14 +26,14 @@ _WITNESSES_PER_FOLDER, _WITNESSES_PER_SITE = 30, 100
 
 def generate_fetch(job: Job, most_requests: int | None = None) -> Round | None:
     """Fetch one round. Nothing is done while a round awaits updatedb, or when nothing is due."""
-    store, spark = job.store, job.frames.spark
+    store = job.store
     if store.awaits_updatedb():
         return None
     number = store.last_round("segments") + 1
     job.progress.phase = N_("planning")
     correct_future_times(job)
     due = Due(job.settings, time.time(), job.due_by)
-    if (plan := due.plan(store, spark.sparkContext.defaultParallelism, most_requests)) is None:
+    if (plan := due.plan(store, lambda: job.frames.spark.sparkContext.defaultParallelism, most_requests)) is None:
         return None
 
     after_crash = bool(job.control.task_statuses())

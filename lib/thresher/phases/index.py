@@ -1,17 +1,21 @@
 """index: send OpenSearch the on-topic articles that have changed, and take out those that have gone."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
+from threading import Thread
 
 import pyarrow as pa
 from pyspark.sql import functions as F
 
 from thresher.crawler.checkpoints import INDEXED_UNTIL, SETTLED_UNTIL, digest
+from thresher.errors import ThresherError
 from thresher.messages import N_
 from thresher.phases.attachments import with_attached_text
 from thresher.phases.index_task import load_articles
 from thresher.phases.job import Job
-from thresher.search.connection import connect
+from thresher.search.connection import Connection, connect
 from thresher.search.document import RoundFigures
 from thresher.search.index import Index, Target
 from thresher.tables.frames import mapped
@@ -23,10 +27,27 @@ _STAMPS = pa.schema([("id", pa.int64()), ("stamp", pa.int64())])
 _SHOWN = ("title", "text", "author", "source", "date", "categories", "details", "first_seen")
 
 
+@contextmanager
+def index_prepared(job: Job) -> Iterator[Thread]:
+    """Keep a local node running. It starts and warms up on the thread given, which must end before the phase runs."""
+
+    def prepare() -> None:
+        with suppress(ThresherError):  # which is for the phase itself to report
+            _index_of(job, connection).put_rounds([])
+
+    with connect(job.inputs.workspace) as connection:
+        (thread := Thread(target=prepare, daemon=True)).start()
+        yield thread
+
+
+def _index_of(job: Job, connection: Connection) -> Index:
+    return Index(connection.address, job.settings.search.index, job.inputs.analyzer.segmenter)
+
+
 def index(job: Job, rebuild: bool = False) -> None:
     job.progress.phase = N_("indexing")
     with connect(job.inputs.workspace) as connection:
-        search_index = Index(connection.address, job.settings.search.index, job.inputs.analyzer.segmenter)
+        search_index = _index_of(job, connection)
         state = digest(job.store.state(CHANGES, "crawldb", "ranks"), job.settings.rank)
         if rebuild or search_index.synced() != state:
             rounds = read_rounds(job.store)

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event, Thread
 
 from filelock import FileLock, Timeout
+from pyspark.sql import SparkSession
 
 from thresher.crawler.checkpoints import Checkpoints, checkpoints_of
 from thresher.crawler.context import CrawlContext
@@ -16,8 +17,9 @@ from thresher.crawler.training import trained_context
 from thresher.errors import ThresherError
 from thresher.settings import Settings
 from thresher.spark.session import spark_session
+from thresher.spark.threads import cancelled_on_error, in_background
 from thresher.tables.control import Control, Progress
-from thresher.tables.frames import Frames
+from thresher.tables.frames import Frames, start_workers
 from thresher.tables.store import Store
 from thresher.workspace import WorkspaceFolder
 
@@ -45,6 +47,16 @@ class Job:
     def context(self) -> CrawlContext:
         return trained_context(self.inputs, self.store, self.checkpoints)
 
+    @contextmanager
+    def beside(self, step: Callable[["Job"], None]) -> Iterator[None]:
+        """Take the step while the block runs, which must write other tables. Small Spark jobs leave cores idle."""
+        if self.frames.is_started:
+            with in_background(self.frames.spark, step, replace(self, frames=self.frames.for_another_thread())):
+                yield
+        else:
+            yield
+            step(self)
+
 
 @contextmanager
 def open_job(workspace: WorkspaceFolder, watcher: Watcher | None = None, creates: bool = False) -> Iterator[Job]:
@@ -57,9 +69,20 @@ def open_job(workspace: WorkspaceFolder, watcher: Watcher | None = None, creates
         store.verify()
         control.forget_stop()
         checkpoints = checkpoints_of(workspace, store)
-        session = spark_session(workspace.settings.spark.master, workspace.logs_folder / "spark.log", store.path)
-        with _heartbeat(control, progress, watcher), session as spark:
-            yield Job(inputs, Frames(spark, store), control, checkpoints, progress)
+        with _heartbeat(control, progress, watcher), ExitStack() as session:
+            frames = Frames(lambda: session.enter_context(_spark(workspace)), store)
+            yield Job(inputs, frames, control, checkpoints, progress)
+
+
+@contextmanager
+def _spark(workspace: WorkspaceFolder) -> Iterator[SparkSession]:
+    log = workspace.logs_folder / "spark.log"
+    with (
+        spark_session(workspace.settings.spark.master, log, workspace.tables_path) as spark,
+        cancelled_on_error(spark),
+        in_background(spark, start_workers, spark),
+    ):
+        yield spark
 
 
 @contextmanager

@@ -20,7 +20,7 @@ _FEWEST_LINKS, _MOST_LINKS = 100_000, 3_000_000  # in a partition: worth its tas
 def pagerank(job: Job) -> None:
     """Rank the pages that have content. A redirect passes its rank on; links to any other URL do not count."""
     frames, store = job.frames, job.store
-    if job.checkpoints.get("ranked") == (inputs := store.state("linkdb")) or not store.last_round("linkdb"):
+    if job.checkpoints.get("ranked") == (last := store.last_round("linkdb")) or not last:
         return
     job.progress.phase = N_("ranking")
     ranked = f"entries WHERE round IS NOT NULL OR status = '{Status.REDIRECT}'"
@@ -30,7 +30,7 @@ def pagerank(job: Job) -> None:
     for end in links.columns:
         ids = pages.select(F.col("id").alias(end)).hint("broadcast" if count < _MOST_BROADCAST else "merge")
         links = links.join(ids, end, "left_semi")
-    size, cores = store.count("linkdb"), frames.spark.sparkContext.defaultParallelism
+    size, cores = store.size("linkdb"), frames.spark.sparkContext.defaultParallelism
     partitions = max(min(cores, size // _FEWEST_LINKS), size // _MOST_LINKS + 1)
     edges = links.select("source_id", "target_id").repartition(partitions, "source_id")
 
@@ -40,4 +40,4 @@ def pagerank(job: Job) -> None:
         scaled = F.log(rank / _FLOOR) / (math.log(highest / _FLOOR) or 1.0)
         rows = pages.join(ranks, "id", "left").select("id", "url", rank.alias("pagerank"), scaled.alias("scaled"))
         frames.write("ranks", rows, mode="overwrite")
-    job.checkpoints.note("ranked", inputs)
+    job.checkpoints.note("ranked", last)

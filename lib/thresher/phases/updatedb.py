@@ -1,6 +1,7 @@
 """updatedb: bring the tables up to date with the rounds fetched, the editor's files and the models."""
 
 import time
+from collections.abc import Callable
 
 from thresher.crawler.checkpoints import SETTLED_UNTIL
 from thresher.messages import N_
@@ -31,15 +32,23 @@ def update_frontier(job: Job) -> None:
     merge_changes(job.frames, only_if_many=True)
 
 
-def update_derived(job: Job) -> None:
+def update_derived(job: Job, rank: Callable[[Job], None] | None = None) -> None:
     """What only ranking, the index and readers depend on, so that a crawl does it once for many rounds."""
+
+    def follow_links(job: Job) -> None:
+        update_links(job.frames)
+        if rank:
+            rank(job)
+
     job.progress.phase = N_("updating")
-    update_links(job.frames)
     shorten_paths(job, to_unreachable=True)
-    rejudge_articles(job)
-    read_wanted_pages_whole(job)
-    judge_notices(job)
-    finalize_crawldb(job)
+    drop_soft_404s(job)  # after which nothing changes the pages that are ranked
+    with job.beside(follow_links):
+        rejudge_articles(job)
+        read_wanted_pages_whole(job)
+        judge_notices(job)
+        finalize_crawldb(job)
+    follow_links(job)  # reading pages whole may have made a round
     compact_tables(job)
 
 

@@ -28,7 +28,7 @@ def record_classes() -> None:
         with one_line_errors(log := archive.with_name("warmup.log")):
             jvm = Jvm.start(_MASTER, log, f"-XX:ArchiveClassesAtExit={draft}")
             with start_session(jvm, _MASTER) as spark:
-                _exercise(Frames(spark, store))
+                _exercise(Frames(lambda: spark, store))
         jvm.close()
         if draft.exists():  # not every JVM can
             for outdated in archive.parent.glob(f"*{archive.suffix}"):
@@ -45,4 +45,6 @@ def _exercise(frames: Frames) -> None:
     merge_changes(frames)
     with page_ranks(frames.sql("SELECT source_id, target_id FROM linkdb"), 0.15, 2) as ranks:
         ranks.agg(F.max("pagerank")).collect()
+    frames.spark.conf.unset("spark.sql.codegen.factoryMode")  # as on large tables
+    frames.spark.sql("SELECT max(url) FROM entries JOIN linkdb ON id = source_id GROUP BY site").collect()
     mapped(frames.bodies.sql("SELECT * FROM articles"), lambda _: iter(()), SCHEMAS["ranks"]).collect()

@@ -48,6 +48,7 @@ class Jvm:
             return cls(launch_gateway())  # type: ignore[no-untyped-call]
         conf = _launch_settings(master or f"local[{min(os.cpu_count() or 1, _LOCAL_CORES)}]", *options)
         os.environ |= {"JAVA_HOME": str(java_home()), "PYSPARK_DRIVER_PYTHON": sys.executable, "MALLOC_ARENA_MAX": "2"}
+        os.environ.setdefault("SPARK_LAUNCHER_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
         mode = "w" if log.exists() and log.stat().st_size > _LOG_BYTES else "a"
         with log.open(mode) as file, _children_ignoring_sigterm(), _signals_deferred():
             return cls(launch_gateway(conf, {"stdout": file, "stderr": file}))  # type: ignore[no-untyped-call]

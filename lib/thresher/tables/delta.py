@@ -2,9 +2,9 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -19,6 +19,7 @@ from thresher.s3 import S3, file_system_of
 from thresher.tables.parquet import Part
 from thresher.tables.schemas import FORMAT, ROW_TYPES, SCHEMAS
 
+Value = TypeVar("Value")
 Mode = Literal["append", "overwrite"]
 FORMAT_PROPERTY = "thresher.format"
 _PROPERTIES = {
@@ -28,6 +29,7 @@ _PROPERTIES = {
     "delta.deletedFileRetentionDuration": "interval 1 hours",
 }
 _ROUND = "thresher.round"
+_MOST_REMEMBERED = 200
 _ADVICE = msg("restore the tables from a backup, or move their folder away to crawl afresh; the library is kept")
 
 
@@ -45,6 +47,7 @@ class DeltaTables:
         self._options = self._s3.delta_options() if self._s3 else None
         self._files, self._folder = file_system_of(path)
         self._opened: dict[str, tuple[DeltaTable, object]] = {}
+        self._remembered: dict[str, tuple[list[object], Any]] = {}
 
     def location(self, name: str) -> str:
         return f"{self.path}/{name}"
@@ -87,9 +90,26 @@ class DeltaTables:
     def format_of(self, name: str) -> int:
         return int(self.table(name).metadata().configuration.get(FORMAT_PROPERTY, 0))
 
+    def remembered(self, key: str, names: Iterable[str], make: Callable[[], Value]) -> Value:
+        """A small value that follows from these tables alone, made again only when one of them has changed."""
+        commits: list[object] = [(self.table(name).version(), self._opened[name][1]) for name in names]
+        if (known := self._remembered.get(key)) is None or known[0] != commits:
+            if len(self._remembered) > _MOST_REMEMBERED:
+                self._remembered.clear()
+            known = self._remembered[key] = commits, make()
+        value: Value = known[1]
+        return value
+
     def files(self, name: str) -> list[DataFile]:
-        listed = pa.table(self.table(name).get_add_actions(flatten=True)).to_pylist()
-        return [DataFile(it["path"], it["size_bytes"], it["num_records"], it.get("max.round") or 0) for it in listed]
+        def listed() -> list[DataFile]:
+            added = pa.table(self.table(name).get_add_actions(flatten=True)).to_pylist()
+            return [DataFile(it["path"], it["size_bytes"], it["num_records"], it.get("max.round") or 0) for it in added]
+
+        return list(self.remembered(name, [name], listed))
+
+    def size(self, name: str) -> int:
+        """Its number of rows, from its log."""
+        return sum(file.rows for file in self.files(name))
 
     def open_file(self, name: str, file: DataFile) -> pq.ParquetFile:
         return pq.ParquetFile(f"{self._folder}/{name}/{file.path}", filesystem=self._files)

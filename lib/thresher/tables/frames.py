@@ -28,12 +28,31 @@ Work = Callable[[Batches], Iterator[pa.RecordBatch]]
 _GLOB_SIGNS = re.compile(r"[][{}*?\\]")  # which Spark would act on in a folder's name
 _PARTS = pa.schema({name: pa.int64() if hint is int else pa.string() for name, hint in Part.__annotations__.items()})
 _BODY_BATCH_BYTES = 8_000_000
+_CODEGEN = "spark.sql.codegen.factoryMode"
+_FEW_ROWS = 20_000  # below which compiling a query, or shuffling its rows, takes longer than running it
 
 
 class Frames:
-    def __init__(self, spark: SparkSession, store: Store) -> None:
-        self.spark, self.store = spark, store
-        self._registered: dict[str, int] = {}
+    def __init__(self, start_spark: Callable[[], SparkSession], store: Store, most_batch_bytes: int = 0) -> None:
+        self._start_spark, self.store, self._most_batch_bytes = start_spark, store, most_batch_bytes
+        self._registered: dict[str, list[int]] = {}
+
+    @cached_property
+    def spark(self) -> SparkSession:
+        """A session with views and settings of its own. A run that has nothing to do never starts one."""
+        shared = self._start_spark()
+        spark = shared.newSession()
+        spark.conf.set("spark.sql.shuffle.partitions", str(shared.conf.get("spark.sql.shuffle.partitions")))
+        if self._most_batch_bytes:
+            spark.conf.set("spark.sql.execution.arrow.maxBytesPerBatch", self._most_batch_bytes)
+        return spark
+
+    @property
+    def is_started(self) -> bool:
+        return "spark" in vars(self)
+
+    def for_another_thread(self) -> Self:
+        return type(self)(lambda: self.spark, Store(self.store.path))
 
     @cached_property
     def bodies(self) -> Self:
@@ -41,25 +60,29 @@ class Frames:
 
         Under such a bound Spark measures its batch again after each row, which would triple the cost of narrow ones.
         """
-        spark = self.spark.newSession()
-        spark.conf.set("spark.sql.shuffle.partitions", str(self.spark.conf.get("spark.sql.shuffle.partitions")))
-        spark.conf.set("spark.sql.execution.arrow.maxBytesPerBatch", _BODY_BATCH_BYTES)
-        return type(self)(spark, self.store)
+        return type(self)(lambda: self.spark, self.store, _BODY_BATCH_BYTES)
 
     def sql(self, query: str) -> DataFrame:
         """SQL over the tables as they are now, and the views `entries`, `pages` and `articles`."""
+        versions: dict[str, list[int]] = {}
         for name in names_in(query):
-            if self._registered.get(name) == (version := 0 if name in VIEWS else self.store.table(name).version()):
-                continue
             if name in VIEWS:
-                self.spark.sql(f"CREATE OR REPLACE TEMPORARY VIEW {name} AS {VIEWS[name]}")
+                versions[name] = [version for used in names_in(VIEWS[name]) for version in versions[used]]
             else:
-                self.table(name).createOrReplaceTempView(name)
-            self._registered[name] = version
+                versions[name] = [self.store.table(name).version()]
+            if self._registered.get(name) != versions[name]:
+                # As a plan, since a view that is kept as SQL is parsed and analysed again wherever it is named.
+                (self._view(name) if name in VIEWS else self.table(name)).createOrReplaceTempView(name)
+                self._registered[name] = versions[name]
         return self.spark.sql(query)
+
+    def gathered(self, rows: DataFrame) -> DataFrame:
+        """While the tables are small, in one partition, which Spark groups and joins with no shuffle."""
+        return rows.coalesce(1) if self._is_small else rows
 
     def table(self, name: str, files: Sequence[DataFile] | None = None) -> DataFrame:
         """A table's rows, or those in some of its files."""
+        self.spark.conf.set(_CODEGEN, "NO_CODEGEN" if self._is_small else "FALLBACK")
         folder = _GLOB_SIGNS.sub(r"\\\g<0>", self.store.spark_location(name))
         paths = [f"{folder}/{file.path}" for file in (self.store.files(name) if files is None else files)]
         rows = self.spark.read.schema(from_arrow_schema(SCHEMAS[name])).parquet(*paths)
@@ -108,6 +131,14 @@ class Frames:
         revision, now = self.store.table(CHANGES).version() + 1, time.time()
         self.write(CHANGES, entries, lambda batches: revised(revision, now, work(batches)), round_number)
 
+    @property
+    def _is_small(self) -> bool:
+        return sum(map(self.store.size, (CHANGES, "crawldb", "segments"))) < _FEW_ROWS
+
+    def _view(self, name: str) -> DataFrame:
+        rows = self.spark.sql(VIEWS[name])
+        return self.gathered(rows) if name == "entries" else rows
+
 
 def mapped(rows: DataFrame, work: Work, schema: pa.Schema) -> DataFrame:
     """Python work on the executors. Spark carries it there, with the models and rules that it holds."""
@@ -117,6 +148,13 @@ def mapped(rows: DataFrame, work: Work, schema: pa.Schema) -> DataFrame:
             yield from work(batches)
 
     return rows.mapInArrow(noting, from_arrow_schema(schema))
+
+
+def start_workers(spark: SparkSession) -> None:
+    """Have Python load on an executor, and Spark its Arrow classes, while the first real job is being planned."""
+    spark = spark.newSession()
+    spark.conf.set(_CODEGEN, "NO_CODEGEN")
+    mapped(spark.range(1, numPartitions=1), iter, pa.schema({"id": pa.int64()})).collect()
 
 
 def _run(rows: DataFrame, write: Callable[[Batches], list[Part]]) -> list[Part]:

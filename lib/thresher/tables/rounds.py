@@ -21,7 +21,7 @@ class Round:
 
 
 def read_rounds(store: Store) -> list[Round]:
-    rows = store.rows("SELECT * FROM rounds ORDER BY round")
+    rows = store.few_rows("SELECT * FROM rounds ORDER BY round")
     return [Round(row.pop("round"), row.pop("finished_at"), row.pop("seconds"), Counts(**row)) for row in rows]
 
 
@@ -32,7 +32,7 @@ def total_counts(store: Store) -> Counts:
 def reported_round(store: Store) -> Round | None:
     """The last round as its tasks reported it, whether or not updatedb has run. None if it made no request."""
     number = store.last_round("segments")
-    rows = store.rows(f"SELECT report FROM task_results WHERE round = {number} AND report IS NOT NULL")
+    rows = store.few_rows(f"SELECT report FROM task_results WHERE round = {number} AND report IS NOT NULL")
     reports = [json.loads(row["report"]) for row in rows]
     return sum_reports(number, reports) if reports else None
 

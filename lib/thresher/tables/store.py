@@ -113,7 +113,14 @@ class Store(DeltaTables):
 
     def count(self, rows: str) -> int:
         """How many there are of `TABLE WHERE …`."""
-        return int(next(self.rows(f"SELECT count(*) AS n FROM {rows}"))["n"])
+        return int(self.few_rows(f"SELECT count(*) AS n FROM {rows}")[0]["n"])
+
+    def few_rows(self, query: str) -> list[dict[str, Any]]:
+        """For a short answer that is asked for again and again: the tables are read only if they have changed."""
+        if not self._is_current:
+            self.require()
+        tables = (name for name in names_in(query) if name in SCHEMAS)
+        return list(map(dict, self.remembered(query, tables, lambda: list(self.rows(query)))))
 
     def _has_rounds(self) -> bool:
         try:

@@ -1,5 +1,6 @@
 """Which URLs are due, and the plan for the next round."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from thresher.crawler.generate.plan import LEVELS, Plan, UrlCount, plan_round, round_size
@@ -35,20 +36,20 @@ class Due:
         again = f"({IS_RETRY} AND next_fetch <= {self.now}) OR ({IS_VISITED} AND next_fetch <= {self.run_started})"
         return f"({is_in_reach(self.settings)} AND ({is_wanted(self.settings)} OR {again}))"
 
-    def plan(self, store: Store, slots: int, most_requests: int | None) -> Plan | None:
-        counts = f"""
+    def plan(self, store: Store, slots: Callable[[], int], most_requests: int | None) -> Plan | None:
+        """None if nothing is due, in which case `slots` is not asked how many tasks can run at once."""
+        query = f"""
             SELECT site, {LEVEL} AS level, count(*) AS urls, count(coalesce(round, outage_since)) AS stored
             FROM entries WHERE {self.condition} GROUP BY 1, 2
             UNION ALL SELECT site, NULL, count(*), 0 FROM entries WHERE {IS_VISITED} GROUP BY 1"""
+        counts = [UrlCount(**row) for row in store.rows(query)]
+        resting = {row["site"] for row in store.rows(f"SELECT site FROM hosts WHERE resting_until > {self.now}")}
+        if all(count.level is None or count.site in resting for count in counts):
+            return None
         head_start = 0 if self.settings.focus.min_priority else _HEAD_START
         size = round_size(total_counts(store).requests + head_start, self.settings.fetch)
-        return plan_round(
-            (UrlCount(**row) for row in store.rows(counts)),
-            {row["site"] for row in store.rows(f"SELECT site FROM hosts WHERE resting_until > {self.now}")},
-            size if most_requests is None else min(size, most_requests),
-            slots,
-            self.settings.fetch,
-        )
+        size = size if most_requests is None else min(size, most_requests)
+        return plan_round(counts, resting, size, slots(), self.settings.fetch)
 
 
 def next_due(store: Store, settings: Settings, revisits: bool) -> float | None:

@@ -22,7 +22,7 @@ def test_ranks_are_those_of_the_python_api_before_it_rescales_them(graph):
     assert ours == pytest.approx({vertex: theirs[vertex] * scale for vertex in ours})
 
 
-def test_nothing_stays_cached(spark, graph):
+def test_nothing_of_its_own_stays_cached(spark, graph):
     def cached():
         return set(spark.sparkContext._jsc.getPersistentRDDs())
 
@@ -30,7 +30,8 @@ def test_nothing_stays_cached(spark, graph):
     with page_ranks(graph.edges, 0.15, 2) as ranks:
         ranks.collect()
         assert cached() - before
-    assert not cached() - before
+        meanwhile = spark.range(3).localCheckpoint()
+    assert (len(cached() - before), meanwhile.count()) == (1, 3)
 
 
 def test_no_other_module_uses_pysparks_private_attributes():

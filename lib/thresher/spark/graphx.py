@@ -10,6 +10,8 @@ from typing import Any
 
 from pyspark.sql import DataFrame
 
+_CALL_SITE = "GraphFrames' PageRank"
+
 
 @contextmanager
 def page_ranks(edges: DataFrame, reset_probability: float, iterations: int) -> Iterator[DataFrame]:
@@ -17,7 +19,7 @@ def page_ranks(edges: DataFrame, reset_probability: float, iterations: int) -> I
     spark = edges.sparkSession
     jvm: Any = spark._jvm
     context = spark.sparkContext._jsc
-    cached_before = set(context.getPersistentRDDs())
+    context.setCallSite(_CALL_SITE)  # by which its RDDs are told from those that another thread caches meanwhile
     graphx, encoders = jvm.org.apache.spark.graphframes.graphx, jvm.org.apache.spark.sql.Encoders
     none, integer = jvm.scala.Option.empty(), jvm.scala.reflect.ClassTag.Int()
     level = jvm.org.apache.spark.storage.StorageLevel.MEMORY_AND_DISK()
@@ -31,10 +33,11 @@ def page_ranks(edges: DataFrame, reset_probability: float, iterations: int) -> I
     )
     as_pair = encoders.tuple(encoders.scalaLong(), encoders.scalaDouble())
     rows = spark._jsparkSession.createDataset(ranked.vertices(), as_pair).toDF()
+    context.clearCallSite()
     try:
         yield DataFrame(rows, spark).toDF("id", "pagerank")
     finally:
         # GraphX also caches steps that it returns no handle to.
-        for number, rdd in context.getPersistentRDDs().items():
-            if number not in cached_before:
+        for rdd in context.getPersistentRDDs().values():
+            if _CALL_SITE in rdd.toString():
                 rdd.unpersist(False)

@@ -68,7 +68,7 @@ def extracted() -> set[MessageId]:
     for module in _CLICK_MODULES:
         ids |= {it[1] for it in extract_from_file("python", Path(click.__file__).with_name(f"{module}.py"))}
     ids.add("required")  # Click looks it up by a variable
-    for template in PACKAGE.glob("console/templates/*"):
+    for template in PACKAGE.glob("console/templates/**/*.*"):
         ids |= {it[1] for it in extract_from_file("jinja2", template, options={"silent": "false"})}
     return ids - {""}
 

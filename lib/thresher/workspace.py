@@ -92,6 +92,10 @@ class WorkspaceFolder:
         return self.root / "destinations.toml"
 
     @property
+    def logo_file(self) -> Path:
+        return self.root / "portal.logo"
+
+    @property
     def token_file(self) -> Path:
         return self.root / "console.token"
 

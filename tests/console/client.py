@@ -1,6 +1,7 @@
 """A console on a loopback port, a client that posts its forms as a browser would, and pages for it to show."""
 
 import re
+import socket
 import threading
 from contextlib import contextmanager
 from dataclasses import fields
@@ -135,6 +136,14 @@ def serving(workspace, password="", port=0):
             CONSOLES[:] = [it for it in CONSOLES if it is not client]
             server.should_exit = True
             thread.join()
+
+
+@contextmanager
+def no_cluster():
+    """A `search.url` at which every connection is refused."""
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{refusing.getsockname()[1]}"
 
 
 def index_articles(workspace, address=None):

@@ -239,15 +239,17 @@ class Workspace:
         published: bool = False,
         records: bool = False,
         since: When | None = None,
+        language: str | None = None,
     ) -> int:
         """Write the articles, or the `records`, to a file or a binary stream. Returns how many were written.
 
         `format` is `jsonl`, `csv`, `xlsx`, `warc` or `warc.gz`, and by default the file's suffix. `published` gives
-        only what the editor has published, with the corrections. `since` is as for `articles`.
+        only what the editor has published, with the corrections. `since` is as for `articles`. A `language`, `zh` or
+        `en`, lays a spreadsheet out for people.
         """
         from thresher.api.exporting import export
 
-        return export(self.folder, output, format, off_topic_too, published, records, _moment(since))
+        return export(self.folder, output, format, off_topic_too, published, records, _moment(since), language)
 
     @os_errors_explained()
     def briefing(

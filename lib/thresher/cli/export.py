@@ -24,9 +24,21 @@ FORMATS = ("jsonl", "csv", "xlsx", "warc")
 @click.option("--all", "everything", is_flag=True, help="Add the off-topic articles.")
 @click.option("--published", is_flag=True, help="Only what the editor has published, with the corrections.")
 @click.option("--records", is_flag=True, help="Company and table records, not articles.")
+@click.option(
+    "--language",
+    type=click.Choice(("zh", "en"), case_sensitive=False),
+    help="A spreadsheet for people: headings in this language, and a column for each facet and field.",
+)
 @options.since
 def export(
-    folder: Path, named: str | None, output: Path, everything: bool, published: bool, records: bool, since: str | None
+    folder: Path,
+    named: str | None,
+    output: Path,
+    everything: bool,
+    published: bool,
+    records: bool,
+    language: str | None,
+    since: str | None,
 ) -> None:
     """Write the current on-topic articles to a file.
 
@@ -36,7 +48,13 @@ def export(
     target = sys.stdout.buffer if str(output) == "-" else output
     try:
         written = Workspace(folder).export(
-            target, named, off_topic_too=everything, published=published, records=records, since=since
+            target,
+            named,
+            off_topic_too=everything,
+            published=published,
+            records=records,
+            since=since,
+            language=language,
         )
     except OptionError as error:
         raise click.UsageError(translate(str(error))) from None

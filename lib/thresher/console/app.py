@@ -31,6 +31,7 @@ from thresher.console.pages import (
     delivery,
     files,
     keywords,
+    logo,
     records,
     review,
     search,
@@ -44,6 +45,8 @@ from thresher.console.pages import (
     versions,
 )
 from thresher.console.permissions import LoginNeededError, check_role
+from thresher.console.portal.routers import PORTAL_ROUTERS
+from thresher.console.portal.site import error_page, is_portal
 from thresher.console.searching import SearchUnavailableError
 from thresher.console.services import Services
 from thresher.console.views import render
@@ -71,6 +74,7 @@ _PAGES = (
     settings,
     accounts,
     versions,
+    logo,
     files,
     session,
 )
@@ -79,7 +83,7 @@ ROUTERS = {
         module.router
         for module in (api_search, api_articles, api_new, api_records, api_history, api_delivery, api_crawl)
     ],
-    "": [module.router for module in _PAGES],
+    "": [module.router for module in _PAGES] + PORTAL_ROUTERS,
 }
 _STATUS: dict[type[Exception], int] = {
     ForbiddenError: 403,
@@ -157,6 +161,8 @@ def _explain(request: Request, error: Exception) -> Response:
     reason = language_of(request).translate(reason).encode(errors="replace").decode()
     if wants_json(request):
         return JSONResponse({"error": reason}, status)
+    if is_portal(request.url.path):
+        return error_page(request, status, reason)
     # Without the script, a refused form is gone from the screen, and Back does not bring its text again.
     posted = request.state.form.multi_items() if hasattr(request.state, "form") else ()
     typed = [(name, text) for name, text in posted if text and not name.startswith(_NOT_TYPED)]

@@ -6,7 +6,11 @@ from datetime import date
 from tempfile import TemporaryFile
 from typing import IO
 
+from starlette.requests import Request
 from starlette.responses import StreamingResponse
+
+from thresher.console.guard import language_of
+from thresher.translation import Language
 
 _TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -17,6 +21,11 @@ _TYPES = {
     "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     "warc.gz": "application/gzip",
 }
+
+
+def sheet_language(request: Request, file_format: str) -> Language | None:
+    """A spreadsheet that is downloaded is for a person."""
+    return language_of(request) if file_format in ("csv", "xlsx") else None
 
 
 def download(name: str, suffix: str, write: Callable[[IO[bytes]], object]) -> StreamingResponse:

@@ -1,11 +1,15 @@
 """The articles that await the editor's decision."""
 
+import json
 from dataclasses import dataclass
 from typing import Literal
 
 from thresher.console.crawl_cache import Candidate, CrawlCache
+from thresher.library.labels import Label, labels_asked
 from thresher.library.reviews import Reviews
 from thresher.web.urls import site_of
+
+_WITH_FIELDS = """SELECT id, details FROM pages WHERE relevant AND details LIKE '%"fields": {"%'"""
 
 
 @dataclass(frozen=True)
@@ -13,8 +17,16 @@ class QueueFilter:
     site: str = ""
     category: str = ""  # FACET:CATEGORY
     order: Literal["latest", "surest", "doubtful"] = "latest"
+    field: str = ""  # NAME:VALUE
 
-    def apply(self, waiting: list[Candidate]) -> list[Candidate]:
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        return labels_asked(category=self.category, field=self.field)
+
+    def apply(self, waiting: list[Candidate], crawled: CrawlCache, reviews: Reviews) -> list[Candidate]:
+        for wanted in labels_asked(field=self.field):
+            having = {key for key, own in waiting_fields(crawled, reviews).items() if any(map(wanted.matches, own))}
+            waiting = [it for it in waiting if it.id in having]
         facet, _, category = self.category.partition(":")
         chosen = [
             it
@@ -26,6 +38,20 @@ class QueueFilter:
             if self.order == "latest"
             else sorted(chosen, key=lambda it: it.score, reverse=self.order == "surest")
         )
+
+
+def waiting_fields(crawled: CrawlCache, reviews: Reviews) -> dict[int, list[Label]]:
+    """By id, the template's fields of the articles that may be waiting, as corrected."""
+
+    def find() -> dict[int, list[Label]]:
+        rows = crawled.store().rows(_WITH_FIELDS)
+        return {row["id"]: _labels(json.loads(row["details"]).get("fields", {})) for row in rows}
+
+    return (crawled.kept("fields", find) or {}) | {it.id: _labels(it.fields) for it in reviews.undecided()}
+
+
+def _labels(fields: dict[str, str]) -> list[Label]:
+    return [Label("field", name, value) for name, value in fields.items()]
 
 
 def waiting_articles(crawled: CrawlCache, reviews: Reviews) -> list[Candidate]:

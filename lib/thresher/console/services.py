@@ -28,6 +28,7 @@ from thresher.library.accounts import Accounts
 from thresher.library.database import Database
 from thresher.library.files import Files
 from thresher.library.history import History
+from thresher.library.published import Published
 from thresher.library.queue_history import QueueHistory
 from thresher.library.records import Records
 from thresher.library.reviews import Reviews
@@ -59,6 +60,8 @@ class Services:
         self.search_slots = asyncio.Semaphore(_SEARCHES_AT_ONCE)
         self.crawled = CrawlCache(workspace)
         self.reviews = Reviews(database)
+        self.published = Published(database)
+        self.stored_records = Records(database)  # unlike `records()`, it never waits for the crawl's tables
         self.usage = Usage(database)
         self.queue_history = QueueHistory(database)
         self.articles = Articles(self.crawled, self.reviews, self.queue_history)
@@ -95,7 +98,7 @@ class Services:
     def records(self) -> Records:
         """With those of the latest round among them."""
         self._sync.records(self.crawled.state())
-        return Records(self._database)
+        return self.stored_records
 
     def overview(self) -> Overview:
         workspace = self.workspace

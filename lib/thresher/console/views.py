@@ -14,7 +14,9 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 
 from thresher.console.guard import language_of, wants_json
 from thresher.errors import ThresherError
+from thresher.exports import headings
 from thresher.messages import msg, ngettext
+from thresher.page.metadata.standards import STATUSES
 from thresher.search.results import Range
 from thresher.translation import Language
 
@@ -145,6 +147,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+TEMPLATES.globals |= {"headings": headings, "standard_statuses": STATUSES}
 TEMPLATES.filters |= {
     "marked": _marked,
     "outbound": _outbound,

@@ -16,6 +16,7 @@ from thresher.topic.marks import read_marks
 from thresher.web.client import Response
 from thresher.web.failures import PERMANENT
 from thresher.web.guard import AddressGuard
+from thresher.web.pictures import picture_type
 from thresher.web.robots import Robots
 from thresher.web.seeds import read_seeds
 from thresher.web.urls import normalize, origin_of, resolve, site_of, target_of
@@ -25,17 +26,6 @@ ATTACHMENT_TYPE = "application/octet-stream"
 _MOST_REDIRECTS = 5
 _ROBOTS_SECONDS = 600.0
 _HEAD = 4096
-# By their first bytes. What a server calls a file decides nothing.
-_PICTURES = (
-    (rb"\x89PNG", "image/png", ".png"),
-    (rb"\xff\xd8\xff", "image/jpeg", ".jpg"),
-    (rb"GIF8[79]a", "image/gif", ".gif"),
-    (rb"RIFF....WEBP", "image/webp", ".webp"),
-    (rb"....ftypavi[fs]", "image/avif", ".avif"),
-    (rb"BM....\0\0\0\0", "image/bmp", ".bmp"),
-    (rb"\0\0\x01\0", "image/x-icon", ".ico"),
-    (rb"(?:\xef\xbb\xbf)?(?:\s|<[?!][^>]*>|\]>)*<svg[\s>]", "image/svg+xml", ".svg"),
-)
 _SUFFIX = re.compile(r"\.[a-z][a-z\d]{1,4}$|\.7z$")
 
 
@@ -127,9 +117,8 @@ def _file_in(response: Response, url: str, is_picture: bool) -> Fetched:
     if response.failure or response.status not in (200, 203):
         raise _failure(response)
     head = response.body[:_HEAD]
-    for start, media_type, suffix in _PICTURES:
-        if re.match(start, head, re.DOTALL):
-            return Fetched(response.body, media_type, suffix)
+    if kind := picture_type(head):
+        return Fetched(response.body, *kind)
     if is_picture:
         raise FileMissingError(N_("not a picture"))
     suffix = "".join(_SUFFIX.findall(target_of(url).partition("?")[0].lower()))

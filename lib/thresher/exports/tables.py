@@ -7,7 +7,6 @@ from typing import IO, TYPE_CHECKING, Literal, NamedTuple
 from thresher.exports.sheets import Row, write_csv, write_xlsx
 from thresher.jsonl import write_row
 from thresher.tables.articles import Article
-from thresher.tables.store import Store
 
 if TYPE_CHECKING:  # exporting the crawl need not wait for SQLAlchemy to load
     from thresher.library.records import RecordFilter, Records
@@ -15,32 +14,23 @@ if TYPE_CHECKING:  # exporting the crawl need not wait for SQLAlchemy to load
 
 RowFormat = Literal["jsonl", "csv", "xlsx"]
 
-_ARTICLE = (
-    "url",
-    "title",
-    "text",
-    "author",
-    "source",
-    "date",
-    "score",
-    "relevant",
-    "pagerank",
-    "categories",
-    "first_seen",
-)
-_PUBLISHED = ("url", "title", "text", "author", "source", "date", "categories", "published_at", "first_seen")
+# Programs rely on the order of these columns, so a new one goes at the end.
+_CONTENT = ("url", "title", "text", "author", "source", "date")
+_DETAILS = ("first_seen", "standard_numbers", "document_numbers", "fields")
+_ARTICLE = (*_CONTENT, "score", "relevant", "pagerank", "categories", *_DETAILS)
+_PUBLISHED = (*_CONTENT, "categories", "published_at", *_DETAILS, "summary", "tags")
 _RECORD = ("id", "kind", "status", "urls")
-_MOST_FIELDS = 200  # the tables of many sites have no end of headings: the rarest share the column `other`
+MOST_FIELDS = 200  # the tables of many sites have no end of headings: the rarest share the column `other`
 
 
 class Table(NamedTuple):
     columns: Sequence[str]  # of a spreadsheet; JSON Lines has every key of a row
     rows: Iterable[Row]
+    for_people: bool = False
 
 
-def crawled_articles(store: Store, articles: Iterable[Article]) -> Table:
-    columns = (*_ARTICLE, "fields") if store.count("""segments WHERE details LIKE '%"fields": {%' """) else _ARTICLE
-    return Table(columns, map(article_row, articles))
+def crawled_articles(articles: Iterable[Article]) -> Table:
+    return Table(_ARTICLE, map(article_row, articles))
 
 
 def article_row(article: Article) -> Row:
@@ -55,7 +45,7 @@ def published_articles(reviews: Iterable["Review"]) -> Table:
 def library_records(records: "Records", selection: "RecordFilter") -> Table:
     """A column for each field, which takes one pass over the records to find."""
     names = Counter(name for record in records.listed(selection) for name in record.fields)
-    common = {name for name, _ in names.most_common(_MOST_FIELDS)} - {*_RECORD, "other"}
+    common = {name for name, _ in names.most_common(MOST_FIELDS)} - {*_RECORD, "other"}
 
     def rows() -> Iterator[Row]:
         for record in records.listed(selection):
@@ -81,5 +71,5 @@ def write_table(stream: IO[bytes], table: Table, file_format: RowFormat) -> int:
         for row in counted():
             write_row(stream, row)
     else:
-        (write_csv if file_format == "csv" else write_xlsx)(stream, table.columns, counted())
+        (write_csv if file_format == "csv" else write_xlsx)(stream, table.columns, counted(), table.for_people)
     return written

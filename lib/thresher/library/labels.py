@@ -39,8 +39,14 @@ class Label(NamedTuple):
     @property
     def id(self) -> int:
         """The same in any case of letters, and however a number is punctuated."""
-        text = number_key(self.value) if self.kind == "number" else " ".join(self.text.casefold().split())
-        return xxh3_64_intdigest(json.dumps([self.kind, text]).encode()) >> 1
+        return xxh3_64_intdigest(json.dumps([self.kind, self._key]).encode()) >> 1
+
+    def matches(self, other: "Label") -> bool:
+        return (self.kind, self._key) == (other.kind, other._key)
+
+    @property
+    def _key(self) -> str:
+        return number_key(self.value) if self.kind == "number" else " ".join(self.text.casefold().split())
 
     @property
     def text(self) -> str:

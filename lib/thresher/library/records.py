@@ -51,9 +51,12 @@ class RecordFilter:
     words: str = ""
     namesakes: bool = False  # only companies that seem to be there more than once
     original_changed: bool = False
+    id: int | None = None
 
     def conditions(self) -> Iterator[ColumnElement[bool]]:
         yield _STANDING
+        if self.id is not None:
+            yield _COLUMN.id == self.id
         if self.kind:
             yield _COLUMN.kind == self.kind
         if self.status:
@@ -77,6 +80,10 @@ class Records:
     def count(self, selection: RecordFilter) -> int:
         with self._database.reading() as connection:
             return connection.scalar(select(func.count()).select_from(RECORDS).where(*selection.conditions())) or 0
+
+    def ids(self, selection: RecordFilter) -> Sequence[int]:
+        with self._database.reading() as connection:
+            return connection.scalars(select(_COLUMN.id).where(*selection.conditions()).order_by(_COLUMN.id)).all()
 
     def listed(self, selection: RecordFilter, offset: int = 0, limit: int | None = None) -> Iterator[Record]:
         order = [_COLUMN.company_key, _COLUMN.id] if selection.namesakes else [_COLUMN.id]

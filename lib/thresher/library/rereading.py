@@ -6,7 +6,7 @@ Until its page has been read by those rules, such a copy's `original` holds the 
 from collections.abc import Mapping
 from datetime import datetime
 
-from thresher.library.content import Content
+from thresher.library.content import Content, lines_of
 from thresher.page.html.words import has_same_words
 
 MIGRATED_AT, _FETCHED_AT = "migrated_at", "fetched_at"  # in seconds since 1970
@@ -27,6 +27,12 @@ def is_only_reread(original: Mapping[str, str | None], seen_at: datetime | None,
     added = captions - set(text.splitlines())
     without_captions = "\n".join(line for line in page.text.splitlines() if line not in added)
     return any(has_same_words(text, it) for it in (page.text, without_captions))
+
+
+def has_other_fields(original: Mapping[str, str | None], page: Content) -> bool:
+    """Of a template's, such as a standard's status. That newer rules find more of them is no change."""
+    seen, now = set(lines_of(original.get("fields"))), set(lines_of(page.own_field_lines))
+    return not seen <= now if MIGRATED_AT in original or "fields" not in original else seen != now
 
 
 def snapshot_after(original: Mapping[str, str | None], page: Content) -> dict[str, str | None]:

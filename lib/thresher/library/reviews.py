@@ -20,7 +20,7 @@ from thresher.library.files import File, files_of, html_columns, list_files, poi
 from thresher.library.history import Action, Version, note_review
 from thresher.library.labels import Label, count_labels, save_labels
 from thresher.library.outbox import add_event
-from thresher.library.rereading import is_only_reread, snapshot_after
+from thresher.library.rereading import MIGRATED_AT, has_other_fields, is_only_reread, snapshot_after
 from thresher.library.schema import ARTICLES, QUEUE, Status, listing_day, now
 from thresher.web.urls import url_id
 
@@ -104,7 +104,7 @@ class Review:
             return replace(self, content=content, original_digest=digest, original_changed=False)._with_facts(crawled)
         if crawled is None or (original := self.original) is None:
             return replace(self, original_changed=digest != self.original_digest)
-        if original.get("fields") not in (None, crawled.own_field_lines):
+        if has_other_fields(original, crawled):
             return replace(self, original_changed=True)
         if digest == self.original_digest and original.get("files") in (None, crawled.file_names):
             completed = self._completed_from(crawled)
@@ -176,7 +176,7 @@ class Review:
 
     def _completed_from(self, crawled: Content) -> Self:
         """From a page that has not changed. Format 1 kept neither its numbers nor its template's fields."""
-        if "fields" in (self.original or {}):
+        if MIGRATED_AT not in (self.original or {}):
             return self._with_facts(crawled)
         content = self.content.with_details_of(crawled).changed(self.content.only([*filter(is_detail, self.corrected)]))
         return replace(self, content=content)._with_facts(crawled)
@@ -195,6 +195,7 @@ class Undecided(NamedTuple):
     id: int
     url: str
     categories: dict[str, str]
+    fields: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -268,7 +269,9 @@ class Reviews:
 
     def undecided(self) -> list[Undecided]:
         """The latest change first."""
-        query = select(_COLUMN.url_id, _COLUMN.url, _COLUMN.categories).where(_COLUMN.status == "pending")
+        query = select(_COLUMN.url_id, _COLUMN.url, _COLUMN.categories, _COLUMN.fields).where(
+            _COLUMN.status == "pending"
+        )
         with self._database.reading() as connection:
             return [Undecided(*row) for row in connection.execute(query.order_by(_COLUMN.updated_at.desc()))]
 

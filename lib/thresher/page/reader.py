@@ -32,6 +32,7 @@ from thresher.page.metadata.places import Places
 from thresher.page.metadata.published import Fetch, find_published, find_time, is_dated
 from thresher.page.metadata.publisher import is_own_work, site_names
 from thresher.page.metadata.source import find_source
+from thresher.page.metadata.standards import Standards
 from thresher.page.metadata.surroundings import find_attachments, find_breadcrumb, find_images
 from thresher.page.metadata.title import find_headline, headline_over_text
 from thresher.page.model import Page
@@ -71,7 +72,7 @@ class Reader:
         self.fields = fields or FieldDictionary.load(None)
         self.classifier: LineClassifier | None = shipped_classifier()  # travels to the executors with the reader
         self._readers: list[DocumentReader] = [*readers, BuiltInDocuments(self.fields)]
-        self._extractors: list[FieldExtractor] = [Numbers(), *extractors]
+        self._extractors: list[FieldExtractor] = [Numbers(), Standards(), *extractors]
         self.digest = xxh3_64_hexdigest(
             repr((_RULES, self.templates, self.fields.digest, has_ocr(), *readers, *extractors)).encode()
         )

@@ -6,7 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from thresher.console.api.models import Article, Changed, Correction, Decision, Limit, Listing, with_versions
+from thresher.console.filters import Labels
 from thresher.console.permissions import needs
+from thresher.console.review_queue import QueueFilter
 from thresher.console.services import Console
 from thresher.console.views import Offset
 from thresher.library.content import CATEGORY, OWN_FIELD, is_correctable
@@ -24,8 +26,15 @@ FirstSeenSince = Annotated[
 
 
 @router.get("/queue", summary="List the on-topic articles that await a decision")
-def queue(console: Console, since: FirstSeenSince = None, offset: Offset = 0, limit: Limit = 20) -> Listing[Article]:
-    waiting = console.waiting()
+def queue(
+    console: Console,
+    since: FirstSeenSince = None,
+    category: Annotated[str, Query(description="FACET:CATEGORY.")] = "",
+    field: Annotated[str, Query(description="NAME:VALUE, such as 状态:现行.")] = "",
+    offset: Offset = 0,
+    limit: Limit = 20,
+) -> Listing[Article]:
+    waiting = QueueFilter(category=category, field=field).apply(console.waiting(), console.crawled, console.reviews)
     if since is not None and (start := parse_when(since)) and waiting:
         new = {it.id for it in arrivals(console.crawled.store(), start)}
         waiting = [it for it in waiting if it.id in new]
@@ -38,6 +47,7 @@ def queue(console: Console, since: FirstSeenSince = None, offset: Offset = 0, li
 @needs("reader")
 def articles(
     console: Console,
+    labels: Labels,
     status: Annotated[Status | None, Query(description="By default published; with `since`, any.")] = None,
     since: Annotated[datetime | None, Query(description="Those changed from this time on, earliest first.")] = None,
     first_seen_since: FirstSeenSince = None,
@@ -46,7 +56,9 @@ def articles(
 ) -> Listing[Article]:
     console.sync_articles()
     start = None if first_seen_since is None else parse_when(first_seen_since)
-    selection = ReviewFilter(status or (None if since else "published"), since=since, first_seen_since=start)
+    selection = ReviewFilter(
+        status or (None if since else "published"), since=since, first_seen_since=start, labels=labels
+    )
     items = console.articles.items([it.url for it in console.reviews.listed(selection, offset, limit)], html=True)
     return Listing(total=console.reviews.count(selection), items=[Article.of(item.review) for item in items])
 

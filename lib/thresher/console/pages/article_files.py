@@ -38,7 +38,7 @@ def picture(console: Console, article: str, url: str) -> Response:
         fetched = console.file_storing.fetcher().fetch(url, article, is_picture=True, in_turn=False)
     except FileMissingError as error:
         raise NotFoundError("the picture is missing: {cause}", cause=error.problem) from None
-    return _inert(fetched.content, fetched.media_type, f"picture{fetched.suffix}")
+    return inert(fetched.content, fetched.media_type, f"picture{fetched.suffix}")
 
 
 @router.get(STORED + "{path}")
@@ -46,8 +46,7 @@ def picture(console: Console, article: str, url: str) -> Response:
 def stored_file(console: Console, path: str, name: str = "") -> Response:
     if not (found := console.files.read(STORED + path)):
         raise NotFoundError("there is no such stored file")
-    suffix = "".join(path.partition(".")[1:])
-    return _inert(*found, name.removesuffix(suffix)[:200] + suffix if name else path)
+    return inert(*found, download_name(path, name))
 
 
 @router.get("/article/files")
@@ -62,7 +61,13 @@ def retry(request: Request, console: Console, form: Form) -> Response:
     return done(request, form.get("back", "/review"), notice)
 
 
-def _inert(content: bytes, media_type: str, name: str) -> Response:
+def download_name(path: str, name: str) -> str:
+    """With the stored file's own suffix."""
+    suffix = "".join(path.partition(".")[1:])
+    return name.removesuffix(suffix)[:200] + suffix if name else path
+
+
+def inert(content: bytes, media_type: str, name: str) -> Response:
     """An `img` shows it. Opened by itself it is a download, and a browser that shows it anyway runs nothing."""
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",

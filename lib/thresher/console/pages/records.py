@@ -7,12 +7,13 @@ from typing import Annotated, Literal, get_args
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from thresher.console.articles import MAX_BATCH
-from thresher.console.downloads import download
+from thresher.console.downloads import download, sheet_language
 from thresher.console.paging import last_offset
 from thresher.console.services import Console
 from thresher.console.views import Form, Offset, chosen, done, render
 from thresher.errors import ThresherError
-from thresher.exports.tables import RowFormat, library_records, write_table
+from thresher.exports.library import record_table
+from thresher.exports.tables import RowFormat, write_table
 from thresher.library.records import RecordFilter
 from thresher.library.schema import Status
 from thresher.messages import N_, msg, ngettext
@@ -95,7 +96,7 @@ def act(request: Request, console: Console, form: Form) -> Response:
 
 @router.get("/export/records")
 def export_records(
-    console: Console, selection: Annotated[RecordFilter, Depends(filter_of)], format: RowFormat
+    request: Request, console: Console, selection: Annotated[RecordFilter, Depends(filter_of)], format: RowFormat
 ) -> Response:
-    table = library_records(console.records(), selection)
+    table = record_table(console.records(), selection, sheet_language(request, format))
     return download("records", format, lambda file: write_table(file, table, format))

@@ -1,7 +1,7 @@
 """The queue, the articles that have been decided on, and one article to read and correct."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import chain
 from typing import Annotated, Literal
@@ -9,18 +9,21 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Request, Response
 
 from thresher.console.articles import Derived, Taken
+from thresher.console.crawl_cache import Candidate
 from thresher.console.differences import differences
-from thresher.console.downloads import download
+from thresher.console.downloads import download, sheet_language
 from thresher.console.latest import Latest, Stories
 from thresher.console.pages.article_files import as_shown
 from thresher.console.pages.delivery import shown_delivery
 from thresher.console.pages.teach import rescued
 from thresher.console.paging import last_offset
-from thresher.console.review_queue import QueueFilter
-from thresher.console.services import Console
+from thresher.console.review_queue import QueueFilter, waiting_fields
+from thresher.console.services import Console, Services
 from thresher.console.views import Form, Offset, chosen, done, render
-from thresher.exports.tables import RowFormat, published_articles, write_table
+from thresher.exports.library import article_table
+from thresher.exports.tables import RowFormat, write_table
 from thresher.library.content import OWN_FIELD, is_correctable, lines_of
+from thresher.library.labels import Label, choices_among
 from thresher.library.reviews import ReviewFilter
 from thresher.library.schema import Status
 from thresher.messages import msg, ngettext
@@ -63,11 +66,12 @@ def review_page(
     counts = {name: console.reviews.count(selection) for name, selection in _LIBRARY_TABS.items()}
     counts |= {"queue": len(waiting)} | {name: len(urls) for name, urls in dropped.items()}
     if tab in _LIBRARY_TABS:
-        selection = replace(_LIBRARY_TABS[tab], title=title.strip())
+        selection = replace(_LIBRARY_TABS[tab], title=title.strip(), labels=queue.labels)
         offset = min(offset, last_offset(total := console.reviews.count(selection), PAGE_SIZE))
         listed, urls = [[review.url] for review in console.reviews.listed(selection, offset, PAGE_SIZE)], []
     else:
-        urls = dropped[tab] if tab in dropped else [it.url for it in queue.apply(waiting)]
+        kept = queue.apply(waiting, console.crawled, console.reviews) if tab == "queue" else []
+        urls = dropped[tab] if tab in dropped else [it.url for it in kept]
         stories = Stories(latest, urls)
         offset = min(offset, last_offset(total := len(urls := stories.firsts(urls)), PAGE_SIZE))
         listed, urls = stories.led_by(urls[offset : offset + PAGE_SIZE]), urls[offset : offset + 4 * PAGE_SIZE]
@@ -84,11 +88,19 @@ def review_page(
         queue=queue,
         items={it.review.url: it for it in items},
         listed=listed,
+        choices=choices_among(_field_counts(console, tab, waiting)),
         published_stories=latest.with_a_published_report(shown, console.latest.statuses(latest)),
         paging=(offset, PAGE_SIZE, total),
         sites=dict(sites.most_common(_SITES_OFFERED)) | ({queue.site: sites[queue.site]} if queue.site else {}),
         facets=read_facets(console.workspace.categories_file).categories,
     )
+
+
+def _field_counts(console: Services, tab: Tab, waiting: list[Candidate]) -> Mapping[Label, int]:
+    if tab in _LIBRARY_TABS:
+        return console.reviews.labels("field", _LIBRARY_TABS[tab].status or "published")
+    fields = waiting_fields(console.crawled, console.reviews) if tab == "queue" else {}
+    return Counter(label for it in waiting for label in fields.get(it.id, ()))
 
 
 @router.post("/review")
@@ -103,7 +115,7 @@ def article_page(
     request: Request, console: Console, url: str, queue: Annotated[QueueFilter, Depends()], queued: bool = False
 ) -> Response:
     """When it was opened from the queue, a decision leads on to the next article there."""
-    waiting = [it.url for it in queue.apply(console.waiting())] if queued else []
+    waiting = [it.url for it in queue.apply(console.waiting(), console.crawled, console.reviews)] if queued else []
     place = waiting.index(url) if url in waiting else -1
     ahead = [it for it in waiting[place + 1 : place + 4 * PAGE_SIZE] or waiting[:1] if it != url]
     item = console.articles.item(url, ahead)
@@ -161,12 +173,13 @@ def resolve(request: Request, console: Console, form: Form) -> Response:
 
 
 @router.get("/export/published")
-def export_published(console: Console, format: RowFormat) -> Response:
-    table = published_articles(console.reviews.listed(ReviewFilter("published")))
+def export_published(request: Request, console: Console, format: RowFormat) -> Response:
+    table = article_table(console.reviews, ReviewFilter("published"), sheet_language(request, format))
     return download("published", format, lambda file: write_table(file, table, format))
 
 
 @router.get("/export/articles")
-def export_articles(console: Console, format: Literal["jsonl", "csv", "xlsx", "warc"]) -> Response:
+def export_articles(request: Request, console: Console, format: Literal["jsonl", "csv", "xlsx", "warc"]) -> Response:
     suffix = "warc.gz" if format == "warc" else format
-    return download("articles", suffix, lambda file: console.api.export(file, suffix))
+    code = language.code if (language := sheet_language(request, format)) else None
+    return download("articles", suffix, lambda file: console.api.export(file, suffix, language=code))

@@ -1,0 +1,1 @@
+"""The readers' portal: what is published, and nothing else. Only its search asks OpenSearch."""

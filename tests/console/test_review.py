@@ -165,7 +165,7 @@ def test_records_are_merged_published_and_exported(console):
     assert [record["fields"] for record in console.json("/api/records", status="published")["items"]] == [fields]
     exported = console.get("/export/records?format=csv&status=published").content.decode("utf-8-sig")
     (row,) = csv.DictReader(io.StringIO(exported))
-    assert row.items() >= fields.items()
+    assert [row[name] for name in ("Name", "Postal address", "Contact")] == list(fields.values())
 
 
 def test_exports_are_downloads(console):

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from tests.portal.conftest import NEWS, SECRET, configure, correct
 from thresher.console.app import ROUTERS
-from thresher.console.portal.site import is_portal
+from thresher.console.guard import is_portal
 
 ROUTES = [
     (method, re.sub(r"\{.*?\}", "1", prefix + route.path))

@@ -48,7 +48,7 @@ def test_without_the_index_titles_tags_and_companies_are_still_found(visitor):
 def test_an_admin_sets_the_logo(editor, visitor):
     def upload(content):
         picture = f"data:image/png;base64,{b64encode(content).decode()}"
-        return editor.submit(editor.page("/settings"), "/settings/logo", picture=picture)
+        return editor.submit(editor.page("/settings"), "/settings/portal/logo", picture=picture)
 
     assert "must be a PNG" in upload(MARKUP.encode()).json()["error"]
     assert upload(PICTURE).ok
@@ -57,7 +57,7 @@ def test_an_admin_sets_the_logo(editor, visitor):
         ["东海港航网"],
         PICTURE,
     )
-    assert editor.submit(editor.page("/settings"), "/settings/logo", remove="yes").ok
+    assert editor.submit(editor.page("/settings"), "/settings/portal/logo", remove="yes").ok
     assert visitor.get("/portal/logo").status_code == 404
 
 

@@ -19,7 +19,7 @@ from thresher.console.api import new as api_new
 from thresher.console.api import records as api_records
 from thresher.console.api import search as api_search
 from thresher.console.api.models import Failure
-from thresher.console.guard import Guard, ask_to_log_in, language_of, wants_json
+from thresher.console.guard import Guard, ask_to_log_in, is_portal, language_of, wants_json
 from thresher.console.guesses import TooManyTriesError
 from thresher.console.pages import (
     accounts,
@@ -46,7 +46,7 @@ from thresher.console.pages import (
 )
 from thresher.console.permissions import LoginNeededError, check_role
 from thresher.console.portal.routers import PORTAL_ROUTERS
-from thresher.console.portal.site import error_page, is_portal
+from thresher.console.portal.site import error_page
 from thresher.console.searching import SearchUnavailableError
 from thresher.console.services import Services
 from thresher.console.views import render
@@ -161,7 +161,7 @@ def _explain(request: Request, error: Exception) -> Response:
     reason = language_of(request).translate(reason).encode(errors="replace").decode()
     if wants_json(request):
         return JSONResponse({"error": reason}, status)
-    if is_portal(request.url.path):
+    if is_portal(request.scope["path"]):
         return error_page(request, status, reason)
     # Without the script, a refused form is gone from the screen, and Back does not bring its text again.
     posted = request.state.form.multi_items() if hasattr(request.state, "form") else ()

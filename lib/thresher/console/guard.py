@@ -40,6 +40,10 @@ def client_of(request: Request) -> str:
     return request.client.host if request.client else ""
 
 
+def is_portal(path: str) -> bool:
+    return path in ("/portal", "/robots.txt") or path.startswith("/portal/")
+
+
 def wants_json(request: Request) -> bool:
     return request.scope["path"].startswith("/api/") or request.headers.get("accept") == "application/json"
 
@@ -85,8 +89,7 @@ class Guard:
     def _is_portals(self, request: Request) -> bool:
         """The portal's own host name leads to nothing else."""
         own, path = host_name(self._services.workspace.settings.portal.origin), request.scope["path"]
-        is_public = path == "/robots.txt" or f"{path}/".startswith("/portal/")
-        return is_public and own is not None and own == host_name(request.headers.get("host", ""))
+        return is_portal(path) and own is not None and own == host_name(request.headers.get("host", ""))
 
     async def _identify(self, request: Request) -> Response | None:
         if request.scope["path"].startswith("/static/"):

@@ -17,7 +17,7 @@ router = APIRouter()
 _MOST_MEGABYTES = 1
 
 
-@router.post("/settings/logo")
+@router.post("/settings/portal/logo")
 @needs("admin")
 def set_logo(request: Request, console: Console, form: Form) -> Response:
     """The page's script sends the picture as a `data:` address."""

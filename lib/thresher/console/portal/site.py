@@ -25,10 +25,6 @@ def route(router: APIRouter, path: str, **options: Any) -> Callable[[Endpoint], 
     return lambda endpoint: router.api_route(path, methods=["GET", "HEAD"], **options)(_for_readers(endpoint))
 
 
-def is_portal(path: str) -> bool:
-    return path in ("/portal", "/robots.txt") or path.startswith("/portal/")
-
-
 def name_of(console: Services) -> str:
     return console.workspace.settings.portal.name or console.workspace.root.name
 

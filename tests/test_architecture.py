@@ -18,7 +18,7 @@ MAY_IMPORT = {
     "demo": set(),
     "tables": {"web"},
     "spark": set(),
-    "search": PURE | {"spark"},
+    "search": PURE | {"spark", "library"},
     "library": PURE | {"tables"},
     "exports": PURE | {"tables", "library"},
     "plugins": {"page"},

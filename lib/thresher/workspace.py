@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from thresher.config import read_settings, with_values
 from thresher.errors import ThresherError
@@ -64,6 +64,10 @@ class WorkspaceFolder:
         return self.root / "dictionary.txt"
 
     @property
+    def synonyms_file(self) -> Path:
+        return self.root / "synonyms.txt"
+
+    @property
     def examples_file(self) -> Path:
         return self.root / "examples.jsonl"
 
@@ -115,6 +119,12 @@ class WorkspaceFolder:
     def tables_path(self) -> str:
         path = self.settings.tables.path or "tables"
         return path.rstrip("/") if "://" in path else str(self.root / Path(path).expanduser())
+
+    @property
+    def library_file(self) -> Path | None:
+        """None where the library is on a server."""
+        kind, _, file = self.library_url.partition("?")[0].partition(":///")
+        return Path(unquote(file)) if kind.startswith("sqlite") else None
 
     @property
     def library_url(self) -> str:

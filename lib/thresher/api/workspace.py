@@ -185,12 +185,24 @@ class Workspace:
         categories: Mapping[str, str] | None = None,
         date_from: date | None = None,
         date_to: date | None = None,
+        since: When | None = None,
+        tags: Iterable[str] = (),
+        fields: Mapping[str, str] | None = None,
+        published: bool = False,
+        strict: bool = False,
     ) -> Results:
-        """Search the on-topic articles. "Quotes" ask for an exact phrase, and -word leaves pages out."""
+        """Search the on-topic articles, as the editor has corrected them. `since` is as for `articles`.
+
+        `strict` gives only true matches: the query is not corrected, and no page with some of its words stands in.
+        """
         from thresher.search.connection import connect, may_have_index
         from thresher.search.searcher import Searcher
 
-        asked = Query(query, limit, offset, order, site, file_type, categories or {}, date_from, date_to, explain=True)
+        asked = Query(
+            query, limit, offset, order, site, file_type, categories or {}, date_from, date_to, explain=True,
+            since=_moment(since), tags=[tags] if isinstance(tags, str) else list(tags), fields=fields or {},
+            published=published, strict=strict,
+        )  # fmt: skip
         if not may_have_index(folder := self.folder):
             raise NoIndexError(folder.root)
         with connect(folder) as connection:

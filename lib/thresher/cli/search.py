@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -19,12 +20,15 @@ from thresher.translation import translate
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @click.option("--limit", type=int, default=10, show_default=True, help="How many results to show.")
 @click.option("--newest", is_flag=True, help="Order by date, not by best match.")
+@options.since
+@click.option("--published", is_flag=True, help="Only what the editor has published.")
+@click.option("--strict", is_flag=True, help="Only true matches of the query just as it is typed.")
 @click.option("--json", "as_json", is_flag=True, help="Write JSON.")
-def search(folder: Path, words: tuple[str, ...], limit: int, newest: bool, as_json: bool) -> None:
-    """Search the crawled articles. "Quotes" ask for an exact phrase, and -word leaves pages out."""
+def search(folder: Path, words: tuple[str, ...], limit: int, newest: bool, as_json: bool, **narrowing: Any) -> None:
+    """Search the articles. A query may have "a phrase", -word, OR, (…), site:, title:, source: and filetype:."""
     if unknown := [word for word in words if re.fullmatch(r"--[a-z][a-z-]*(=.*)?", word)]:
         raise click.NoSuchOption(unknown[0])
-    results = Workspace(folder).search(" ".join(words), limit, order="newest" if newest else "best")
+    results = Workspace(folder).search(" ".join(words), limit, order="newest" if newest else "best", **narrowing)
     if as_json:
         document = json.dumps(results.to_json(), ensure_ascii=False)
         click.echo(STEERING.sub(lambda match: f"\\u{ord(match[0]):04x}", document))
@@ -32,7 +36,13 @@ def search(folder: Path, words: tuple[str, ...], limit: int, newest: bool, as_js
     for number, hit in enumerate(results.hits, 1):
         click.echo(describe(number, hit))
     total = ngettext("{n} result", "{n} results", results.total)
-    say(msg("{total}; none has every word", total=total) if results.partial else total)
+    say(msg("{total}; none matches well", total=total) if results.partial else total)
+    if results.corrected:
+        say(msg("searched for {query}; --strict searches for what you typed", query=inert(results.corrected)))
+    for number, others in results.missing_numbers:
+        missing = msg("no article has {number}", number=inert(number))
+        editions = inert(", ".join(others))
+        say(msg("{missing}; other editions: {editions}", missing=missing, editions=editions) if others else missing)
 
 
 def describe(number: int, hit: Hit) -> str:

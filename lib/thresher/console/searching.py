@@ -11,9 +11,11 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from thresher.console.services import Console, Services
 from thresher.errors import ThresherError
+from thresher.library.labels import labels_asked
 from thresher.search.connection import SEARCH_SECONDS
 from thresher.search.query import MAX_DEPTH, MAX_LENGTH, MAX_LIMIT, NoIndexError, Query, QueryError
 from thresher.search.results import Results
+from thresher.when import parse_when
 
 Day = Annotated[date | None, BeforeValidator(lambda typed: typed or None)]  # a form sends its empty fields too
 
@@ -49,7 +51,7 @@ def search_failures() -> Iterator[None]:
 
 
 class Search(BaseModel):
-    q: str = Field("", description=f'Words, "a phrase" and -excluded words; at most {MAX_LENGTH:,} characters.')
+    q: str = Field("", description=f"What one would type; at most {MAX_LENGTH:,} characters.")
     limit: int = Field(10, description=f"How many results; at most {MAX_LIMIT:,}.")
     offset: int = Field(0, description=f"How many to pass over. With the limit, at most {MAX_DEPTH:,}.")
     order: Literal["best", "newest"] = Field("best", description="By best match, or by date.")
@@ -58,7 +60,13 @@ class Search(BaseModel):
     category: list[str] = Field([], description="FACET:CATEGORY, once for each facet.", max_length=50)
     date_from: Day = Field(None, description="The earliest date, as YYYY-MM-DD.")
     date_to: Day = Field(None, description="The latest date.")
+    since: str = Field("", description="Only articles first seen since a date, an ISO time, or 24h or 7d ago.")
+    tag: list[str] = Field([], description="Only the library's articles with this tag.", max_length=50)
+    field: list[str] = Field([], description="NAME:VALUE, for a site template's own field.", max_length=50)
+    published: bool = Field(False, description="Only what the editor has published.")
+    strict: bool = Field(False, description="Only true matches: no correction, and no partial matches.")
     facets: bool = Field(False, description="Add counts by category, site, year and file type.")
+    sites: int = Field(30, description="How many sites the counts name.", ge=1, le=MAX_DEPTH)
     explain: bool = Field(False, description="Divide each score into BM25, relevance and PageRank.")
 
     @property
@@ -69,16 +77,25 @@ class Search(BaseModel):
 
     @property
     def is_narrowed(self) -> bool:
-        return any((self.site, self.file_type, self.category, self.date_from, self.date_to))
+        dates = (self.date_from, self.date_to, self.since)
+        return any((self.site, self.file_type, self.category, *dates, self.tag, self.field, self.published))
+
+    @property
+    def query(self) -> Query:
+        return Query(
+            self.q, self.limit, self.offset, self.order, self.site or None, self.file_type or None, self.categories,
+            self.date_from, self.date_to, self.explain, self.facets, self.sites,
+            since=parse_when(self.since) if self.since.strip() else None,
+            tags=list(filter(str.strip, self.tag)),
+            fields={label.name: label.value for label in labels_asked(field=self.field)},
+            published=self.published, strict=self.strict,
+        )  # fmt: skip
 
     def run(self, services: Services, counted: bool) -> Results:
         """A `counted` search adds to the frequent queries, unless it only pages through or narrows another."""
-        query = Query(
-            self.q, self.limit, self.offset, self.order, self.site or None, self.file_type or None, self.categories,
-            self.date_from, self.date_to, self.explain, self.facets,
-        )  # fmt: skip
+        query = self.query
         with search_failures():
             results = services.searcher.search(query)
         if counted and not (self.offset or self.is_narrowed) and self.order == "best":
-            services.usage.searched(self.q, 0 if results.partial else results.total)
+            services.usage.searched(results.corrected or self.q, 0 if results.partial else results.total)
         return results

@@ -27,12 +27,11 @@ def judge_notices(job: Job) -> None:
 
 
 def with_attached_text(frames: Frames, articles: DataFrame) -> DataFrame:
-    """On-topic articles, whose `text` goes on with that of their attachments. An embedded file is a part already."""
+    """On-topic articles, with the texts of their attachments in `attached`. An embedded file is a part already."""
     if not frames.store.count(notices := "entries WHERE attachments IS NOT NULL AND relevant"):
-        return articles
+        return articles.withColumn("attached", F.lit(None).cast("array<string>"))
     files = _files_of(frames, notices, "if(part_of IS NULL, text, NULL)")
-    text = F.concat_ws("\n", "text", F.array_sort("files"))
-    return articles.join(files, "id", "left").withColumn("text", text).drop("files")
+    return articles.join(files, "id", "left").withColumn("attached", F.array_sort("files")).drop("files")
 
 
 def _files_of(frames: Frames, notices: str, value: str, since: int = 0) -> DataFrame:

@@ -24,7 +24,7 @@ from thresher.tables.schemas import CHANGES
 
 _IMPORTANCE_STEPS = 25  # PageRank moves a little with every crawl; a document is sent again only for a whole step
 _STAMPS = pa.schema([("id", pa.int64()), ("stamp", pa.int64())])
-_SHOWN = ("title", "text", "author", "source", "date", "categories", "details", "first_seen")
+_SHOWN = ("title", "text", "attached", "author", "source", "date", "categories", "details", "first_seen")
 
 
 @contextmanager

@@ -22,4 +22,5 @@ def _document(row: dict[str, Any]) -> Document:
     article = Article.from_row(row)
     article.pagerank = article.pagerank or 0.0
     shared = {name: getattr(article, name) for name in _SHARED}
+    shared["attached"] = row["attached"] or []
     return Document(**shared, relevance=row["confidence"], importance=row["importance"], stamp=row["stamp"])

@@ -34,6 +34,10 @@ class Alias:
         return f"{self.name}.rounds"
 
     @property
+    def library(self) -> str:
+        return f"{self.name}.library"
+
+    @property
     def _prefix(self) -> str:
         return f"{self.name}.pages-"
 

@@ -1,6 +1,7 @@
 """What goes into the indexes."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 
 @dataclass(slots=True)
@@ -20,10 +21,14 @@ class Document:
     standard_numbers: list[str] = field(default_factory=list)
     document_numbers: list[str] = field(default_factory=list)
     copies: list[str] = field(default_factory=list)  # other URLs with the same text
+    attached: list[str] = field(default_factory=list)  # the text of each attachment
+    tags: list[str] = field(default_factory=list)
+    fields: dict[str, str] = field(default_factory=dict)  # a template's own, such as a standard's status
     relevance: float = 0.0  # 0 to 1
     pagerank: float = 0.0
     importance: float = 0.0  # P = w1·relevance + w2·(PageRank scaled to 0…1)
     fetched_at: float = 0.0  # seconds since 1970
+    first_seen: datetime | None = None
     stamp: int = 0  # a signed 64-bit digest of all the above, by which changes are found
 
 

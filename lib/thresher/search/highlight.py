@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import islice
 
+from thresher.search.codes import continuation, is_code
 from thresher.search.results import Range
 from thresher.search.terms import Terms
 from thresher.search.words import is_unspaced, word_edges
@@ -18,7 +19,7 @@ SNIPPET_LENGTH = 160
 _LEAD = 30  # characters before the first match, at most
 _MATCHES_WEIGHED = 100
 _SEARCHED_BY_WORDS = 10_000  # characters
-_NUMBER_LENGTH = 5  # a shorter key, such as a year, is a plain word
+_YEAR = r"(?:[-—:]\d{4})?"
 _NOTHING = "(?!)"
 _SENTENCE_END = re.compile(r"[。！？；!?;\n]\s*|\.\s+")
 
@@ -30,16 +31,24 @@ class Highlighter:
         self._segmenter = segmenter
         # The longest come first, so that none hides in another. A number is found however the page punctuates it.
         phrases = [r"\s*".join(map(re.escape, phrase.replace(" ", ""))) for phrase in _longest_first(terms.quoted)]
-        numbers = [r"[\W_]{0,3}".join(key) for key in _longest_first(terms.number_keys) if len(key) >= _NUMBER_LENGTH]
-        words = map(re.escape, _longest_first(terms.unquoted + terms.compounds))
+        numbers = [r"[\W_]{0,3}".join(filter(str.isalnum, it.spelled.lower())) + _YEAR for it in terms.numbers]
+        words = list(map(_word_pattern, _longest_first([*terms.unquoted, *terms.compounds, *terms.synonyms])))
         self._phrases = re.compile("|".join(phrases) or _NOTHING)
         self._anything = re.compile("|".join((*phrases, *numbers, *words)) or _NOTHING)
 
     def marks(self, text: str) -> list[Range]:
         return _joined([match.span() for match in self._as_words(fold(text))])
 
-    def snippet(self, text: str) -> tuple[str, list[Range]]:
-        """The excerpt that has the most of the query, on one line, with its marks."""
+    def snippet(self, texts: list[str]) -> tuple[int, str, list[Range]]:
+        """The excerpt that has the most of the query: which text it is from, itself on one line, and its marks."""
+
+        def coverage(found: tuple[int, str, list[Range]]) -> int:
+            return sum(map(len, {found[1][start:end] for start, end in found[2]}))
+
+        excerpts = [(place, *self._snippet(text)) for place, text in enumerate(texts)]
+        return max(excerpts, key=coverage) if excerpts[1:] else excerpts[0]
+
+    def _snippet(self, text: str) -> tuple[str, list[Range]]:
         folded = fold(text)
         found = _first_matches(self._phrases.finditer(folded)) or _first_matches(self._anything.finditer(folded))
         snippet = _excerpt(text, found)
@@ -61,6 +70,12 @@ class Highlighter:
             return is_unspaced(match[0]) and end - start > 1 and edges.isdisjoint(range(start + 1, end))
 
         return list(filter(is_word, matches))
+
+
+def _word_pattern(word: str) -> str:
+    """With the rest of a code that starts so. A code may be a number that was typed without its punctuation."""
+    pattern = r"[\W_]{0,3}".join(word) if is_code(word) else re.escape(word)
+    return pattern + ("(?:[{}-{}][a-z0-9]*)?".format(*rest) if (rest := continuation(word)) else "")
 
 
 def _first_matches(matches: Iterable[re.Match[str]]) -> list[re.Match[str]]:

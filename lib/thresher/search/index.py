@@ -44,12 +44,12 @@ class Target:
     def put(self, documents: Iterable[Document]) -> int:
         sources = (page_source(document, self.segmenter) for document in documents)
         with self.address.session() as client:
-            return _bulk(client, self.name, ({"_id": str(source["id"]), "_source": source} for source in sources))
+            return bulk(client, self.name, ({"_id": str(source["id"]), "_source": source} for source in sources))
 
     def delete(self, ids: Iterable[int]) -> int:
         """How many of them there were."""
         with self.address.session() as client:
-            return _bulk(client, self.name, ({"_op_type": "delete", "_id": str(key)} for key in ids))
+            return bulk(client, self.name, ({"_op_type": "delete", "_id": str(key)} for key in ids))
 
     def mark_synced(self, state: str | None) -> None:
         """Note which state of the tables the index holds, once all that was sent is on disk."""
@@ -112,7 +112,7 @@ class Index:
         with self.address.session() as client:
             if not client.indices.get_mapping(index=name, ignore_unavailable=True):
                 client.indices.create(index=name, body=ROUNDS_DEFINITION)
-            _bulk(client, name, ({"_id": str(figures.round), "_source": round_source(figures)} for figures in rounds))
+            bulk(client, name, ({"_id": str(figures.round), "_source": round_source(figures)} for figures in rounds))
             client.indices.refresh(index=name)
 
     def _usable(self, client: OpenSearch) -> LiveIndex | None:
@@ -124,7 +124,7 @@ class Index:
         return None if is_damaged else live
 
 
-def _bulk(client: OpenSearch, index: str, actions: Iterable[dict[str, Any]]) -> int:
+def bulk(client: OpenSearch, index: str, actions: Iterable[dict[str, Any]]) -> int:
     """A bulk reply says 200 whatever became of its items, so each is checked. Those told to wait are sent again."""
     done, refused = 0, []
     for succeeded, item in streaming_bulk(client, actions, index=index, raise_on_error=False, **_BULK):

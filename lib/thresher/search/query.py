@@ -1,8 +1,8 @@
 """A search as its user asked for it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Literal
 
@@ -39,6 +39,12 @@ class Query:
     date_to: date | None = None
     explain: bool = False
     facets: bool = False
+    sites: int = 30  # how many of them the facets count
+    since: datetime | None = None  # first seen then or later
+    tags: Sequence[str] = ()
+    fields: Mapping[str, str] = field(default_factory=dict)  # a template's own, such as a standard's status
+    published: bool = False  # only what the editor has published
+    strict: bool = False  # only true matches: nothing is corrected, and no page with some of the words stands in
 
     def __post_init__(self) -> None:
         if len(self.text) > MAX_LENGTH:
@@ -53,5 +59,11 @@ class Query:
             raise QueryError("the offset must not be negative, as {offset} is", offset=self.offset)
         if self.offset + self.limit > MAX_DEPTH:
             raise QueryError("only the first {most:,} results can be paged through: narrow the search", most=MAX_DEPTH)
+        if self.date_from and self.date_to and self.date_from > self.date_to:
+            raise QueryError(
+                "the dates are the wrong way round: {first} is after {last}",
+                first=str(self.date_from),
+                last=str(self.date_to),
+            )
         if self.order not in ("best", "newest"):
             raise QueryError("the order must be best or newest, not {order!r}", order=self.order)

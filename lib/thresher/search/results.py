@@ -11,6 +11,13 @@ class Count(NamedTuple):
     pages: int
 
 
+class MissingNumber(NamedTuple):
+    """A standard's or a document's number that no page has."""
+
+    number: str
+    other_editions: list[str]  # those that pages do have, with another year
+
+
 class Explanation(NamedTuple):
     """Three parts that add up to the score."""
 
@@ -27,6 +34,7 @@ class Hit:
     score: float
     title_highlights: list[Range]
     snippet_highlights: list[Range]
+    in_attachment: bool  # the snippet is from one
     author: str | None
     source: str | None
     date: str | None
@@ -38,6 +46,7 @@ class Hit:
     relevance: float
     pagerank: float
     fetched_at: str  # ISO 8601, in UTC
+    first_seen: str
     explanation: Explanation | None = None
 
     def to_json(self) -> dict[str, Any]:
@@ -53,6 +62,7 @@ class Facets:
     file_type: list[Count] = field(default_factory=list)
     year: list[Count] = field(default_factory=list)
     categories: dict[str, list[Count]] = field(default_factory=dict)  # by facet
+    has_more_sites: bool = False
 
     def to_json(self) -> dict[str, Any]:
         def listed(counts: list[Count]) -> list[dict[str, Any]]:
@@ -63,6 +73,7 @@ class Facets:
             "file_type": listed(self.file_type),
             "year": listed(self.year),
             "categories": {facet: listed(counts) for facet, counts in self.categories.items()},
+            "has_more_sites": self.has_more_sites,
         }
 
 
@@ -71,12 +82,16 @@ class Results:
     total: int
     hits: list[Hit]
     facets: Facets | None = None
-    partial: bool = False  # no page has every word of the query, so these have some of them
+    partial: bool = False  # no page matches well, so these have some of the words
+    corrected: str | None = None  # what was searched for in place of the query as typed
+    missing_numbers: list[MissingNumber] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
         return {
             "total": self.total,
             "hits": [hit.to_json() for hit in self.hits],
             "partial": self.partial,
+            "corrected": self.corrected,
+            "missing_numbers": [missing._asdict() for missing in self.missing_numbers],
             "facets": self.facets and self.facets.to_json(),
         }

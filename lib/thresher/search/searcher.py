@@ -1,142 +1,143 @@
-"""Answering searches and suggesting what to type."""
+"""Answering searches, suggesting what to type, and finding related articles."""
 
-import time
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
-from thresher.errors import ThresherError
-from thresher.search.address import RefusedError, UnreachableError
-from thresher.search.alias import Alias
+from thresher.search import request, slips, sounds
+from thresher.search.clauses import TEXT, Clause, all_of
 from thresher.search.connection import Connection
 from thresher.search.highlight import Highlighter
-from thresher.search.mapping import CATEGORY_SEPARATOR, FORMAT
-from thresher.search.query import NoIndexError, Query
-from thresher.search.request import AS_STORED, IMPORTANCE_BOOST, Clause, search_request, suggestion_request
-from thresher.search.results import Count, Explanation, Facets, Hit, Results
-from thresher.search.terms import read_terms
+from thresher.search.query import MAX_LENGTH, MAX_LIMIT, Query
+from thresher.search.replies import facets_of, hit_of
+from thresher.search.request import Closeness
+from thresher.search.results import Hit, MissingNumber, Results
+from thresher.search.spelling import correct
+from thresher.search.synonyms import load_synonyms
+from thresher.search.terms import Terms, read_terms
+from thresher.search.view import View, Views
 from thresher.search.words import fold_without_blanks
 from thresher.topic.keywords import read_keywords
-from thresher.topic.segmenter import Segmenter
+from thresher.web.urls import url_id
 from thresher.workspace import WorkspaceFolder
 
-Answer = TypeVar("Answer")
-
-_RETRY_SECONDS, _PAUSE = 2.0, 0.1  # an old index closes a moment before the alias is seen to move
 _SUGGESTED_WORDS = 3
 _LONGEST_PREFIX = 100
-
-
-class _OpenIndex(NamedTuple):
-    """A physical index, and the words that its documents were cut with."""
-
-    name: str
-    segmenter: Segmenter
+_COMPARED_CHARACTERS = 6000  # of an article, to find those related to it
 
 
 class Searcher:
-    """Made to live long and to be shared between threads."""
+    """Made to live long and to be shared between threads. It shows the articles as the library has them now."""
 
     def __init__(self, connection: Connection, workspace: WorkspaceFolder) -> None:
-        self._connection = connection
         self._workspace = workspace
-        self._alias = Alias(workspace.settings.search.index)
-        self._opened: _OpenIndex | None = None
+        self._views = Views(connection, workspace)
 
     def search(self, query: Query) -> Results:
-        return self._on_live_index(lambda index: self._search(index, query))
+        return self._views.ask(lambda view: self._search(view, query), query.published, bool(query.tags))
 
-    def suggest(self, prefix: str, limit: int = 8) -> list[str]:
-        """The topic's keywords that start with the prefix and occur in some page, then titles that hold it."""
+    def matches(self, query: Query) -> Iterator[Hit]:
+        """Every true match, however many, in no order and without snippets."""
+
+        def next_ones(view: View) -> Any:
+            conditions = [request.matching(self._terms(view, query.text), "true"), *request.filters(query)]
+            body = {"query": all_of(conditions), "size": MAX_LIMIT, "sort": ["id"], "_source": request.LISTED}
+            return view.send(body | after)["hits"]["hits"]
+
+        after: Clause = {}
+        while found := self._views.ask(next_ones, query.published, bool(query.tags)):
+            yield from map(hit_of, found)
+            after = {"search_after": found[-1]["sort"]}
+
+    def suggest(self, prefix: str, limit: int = 8, published: bool = False) -> list[str]:
+        """The topic's keywords that start so, in characters or in pinyin, and occur in some page; then titles."""
         if len(prefix) > _LONGEST_PREFIX or not (typed := fold_without_blanks(prefix)):
             return []
-        return self._on_live_index(lambda index: self._suggest(index, typed, limit))
-
-    def _on_live_index(self, ask: Callable[[_OpenIndex], Answer]) -> Answer:
-        """Ask the index by its own name, so that a query never meets an index that was cut with other words.
-
-        A rebuild deletes that index as it moves the alias, and a local node may have died: hence the further tries.
-        """
-        index = self._opened or self._open()
-        last_retry = time.monotonic() + _RETRY_SECONDS
-        while True:
-            try:
-                return ask(index)
-            except (RefusedError, UnreachableError):
-                if time.monotonic() > last_retry:
-                    raise
-            time.sleep(_PAUSE)
-            index = self._open()
-
-    def _open(self) -> _OpenIndex:
-        with self._connection.client() as client:
-            live = self._alias.live(client)
-        if live is None:
-            raise NoIndexError(self._workspace.root)
-        if live.meta.get("format") != FORMAT:
-            raise ThresherError("another version of Thresher built the index: run `thresher index` to rebuild it")
-        self._opened = opened = _OpenIndex(live.name, Segmenter(live.meta["words"]))
-        return opened
-
-    def _send(self, index: _OpenIndex, body: Clause) -> Any:
-        with self._connection.client() as client:
-            return client.search(index=index.name, body=body, allow_partial_search_results=False)
-
-    def _search(self, index: _OpenIndex, query: Query) -> Results:
-        terms = read_terms(query.text, index.segmenter)
-        reply = self._send(index, search_request(query, terms, any_word=terms.is_question))
-        partial = not (reply["hits"]["total"]["value"] or terms.is_question) and bool(
-            terms.unquoted or terms.substrings
-        )
-        if partial:
-            reply = self._send(index, search_request(query, terms, any_word=True))
-        total = reply["hits"]["total"]["value"]
-        highlighter = Highlighter(terms, index.segmenter)
-        hits = [self._hit(hit, highlighter, query.explain) for hit in reply["hits"]["hits"]]
-        return Results(total, hits, _facets(reply["aggregations"]) if query.facets else None, partial and total > 0)
-
-    def _suggest(self, index: _OpenIndex, typed: str, limit: int) -> list[str]:
-        weights = {word: weight for word, weight in read_keywords(self._workspace.topic_file).items() if weight > 0}
-        words = [
-            word
-            for word in weights
-            if fold_without_blanks(word).startswith(typed) and fold_without_blanks(word) != typed
-        ]
-        words = sorted(words, key=weights.__getitem__, reverse=True)[:_SUGGESTED_WORDS]
-        reply = self._send(index, suggestion_request(typed, words, 2 * limit))  # some titles will be the same
+        words = self._keywords_starting(typed)
+        body = request.suggestion_request(typed, words, 2 * limit)  # some titles will be the same
+        reply = self._views.ask(lambda view: view.send(body), published)
         occurring = [word for place, word in enumerate(words) if reply["aggregations"][str(place)]["doc_count"]]
         titles = [hit["_source"]["title"] for hit in reply["hits"]["hits"]]
         return list(dict.fromkeys(filter(None, occurring + titles)))[:limit]
 
-    def _hit(self, found: dict[str, Any], highlighter: Highlighter, explain: bool) -> Hit:
-        page, score = found["_source"], found["_score"]
-        title = page["title"] or ""
-        snippet, snippet_highlights = highlighter.snippet(page["text"])
-        return Hit(
-            title=title,
-            snippet=snippet,
-            score=score,
-            title_highlights=highlighter.marks(title),
-            snippet_highlights=snippet_highlights,
-            categories=dict(key.split(CATEGORY_SEPARATOR, 1) for key in page["categories"]),
-            explanation=self._explanation(score, page) if explain else None,
-            **{name: page[name] for name in AS_STORED},
+    def related(self, url: str, limit: int = 5, published: bool = False) -> list[Hit]:
+        """The articles most like this one; none, if a search could not find it."""
+
+        def find(view: View) -> list[Hit]:
+            key = url_id(url)
+            if not (found := view.send({"query": {"term": {"id": key}}, "_source": [TEXT]})["hits"]["hits"]):
+                return []
+            reply = view.send(request.related_request(key, found[0]["_source"][TEXT][:_COMPARED_CHARACTERS], limit))
+            highlighter = Highlighter(Terms(""), view.segmenter)
+            return [hit_of(hit, highlighter) for hit in reply["hits"]["hits"]]
+
+        return self._views.ask(find, published)
+
+    def _terms(self, view: View, text: str) -> Terms:
+        return read_terms(text, view.segmenter, load_synonyms(self._workspace.synonyms_file))
+
+    def _search(self, view: View, query: Query) -> Results:
+        """Whether to correct the query, or to settle for partial matches, is decided without the filters."""
+        terms = self._terms(view, query.text)
+        results = self._closest(view, query, terms)
+        if not (query.strict or self._is_true(view, query, terms, results, slips.joins_of(terms))):
+            is_true = self._is_true(view, query, terms, results, [])
+            if corrected := self._corrected(view, terms, only_whole=is_true):
+                terms = self._terms(view, corrected)
+                results = replace(self._closest(view, query, terms), corrected=corrected)
+                is_true = self._is_true(view, query, terms, results, [])
+            if not (is_true or terms.is_question) and len(terms.words) + bool(terms.required) > 1:
+                results = replace(self._results(view, query, terms, "partial"), corrected=corrected)
+        numbers = [number for number in dict.fromkeys(terms.numbers) if number.is_certain]
+        if numbers and (numbers[1:] or not results.total):
+            counts = view.send(request.numbers_request(numbers))["aggregations"]
+            missing = [
+                MissingNumber(number.spelled, [bucket["key"] for bucket in counts[f"editions {place}"]["buckets"]])
+                for place, number in enumerate(numbers)
+                if not counts[f"pages {place}"]["doc_count"]
+            ]
+            results = replace(results, missing_numbers=missing)
+        return results
+
+    def _closest(self, view: View, query: Query, terms: Terms) -> Results:
+        """A question's best answer is at times a page with few of its words, so those are ranked with the rest."""
+        return self._results(view, query, terms, "partial" if terms.is_question and not query.strict else "true")
+
+    def _is_true(self, view: View, query: Query, terms: Terms, results: Results, joins: list[Clause]) -> bool:
+        """Whether any page is a true match, and has the `joins` too."""
+        if not terms.words or (results.total and not results.partial and (terms.is_question or not joins)):
+            return True
+        if not (results.total and not results.partial) and not (terms.narrowing or request.filters(query)):
+            return False
+        return view.has(all_of([request.matching(terms, "true", narrowed=False), *joins * (not terms.is_question)]))
+
+    def _corrected(self, view: View, terms: Terms, only_whole: bool) -> str | None:
+        if not (runs := slips.runs_of(terms)):
+            return None
+        correction = correct(terms, runs, view.send(slips.sample_request(terms, runs, view.segmenter)))
+        is_usable = correction and (correction.is_whole or not only_whole) and len(correction.text) <= MAX_LENGTH
+        return correction.text if correction and is_usable else None
+
+    def _results(self, view: View, query: Query, terms: Terms, closeness: Closeness) -> Results:
+        reply = view.send(request.search_request(query, terms, closeness, view.segmenter))
+        total, counts = reply["hits"]["total"]["value"], reply.get("aggregations", {})
+        highlighter = Highlighter(terms, view.segmenter) if total else None
+        weight = self._workspace.settings.rank.relevance_weight if query.explain else None
+        return Results(
+            total,
+            [hit_of(hit, highlighter, weight) for hit in reply["hits"]["hits"]],
+            facets_of(counts) if query.facets else None,
+            partial=total > 0 and closeness == "partial" and not counts.get("true", {}).get("doc_count"),
         )
 
-    def _explanation(self, score: float, page: dict[str, Any]) -> Explanation:
-        importance = page["importance"]
-        from_relevance = min(importance, self._workspace.settings.rank.relevance_weight * page["relevance"])
-        bm25 = score / (1 + IMPORTANCE_BOOST * importance)
-        boost = bm25 * IMPORTANCE_BOOST
-        return Explanation(bm25, boost * from_relevance, boost * (importance - from_relevance))
+    def _keywords_starting(self, typed: str) -> list[str]:
+        weights = {word: weight for word, weight in read_keywords(self._workspace.topic_file).items() if weight > 0}
+        letters = typed.replace("'", "")
+        is_pinyin = letters.isascii() and letters.isalpha()
+        ways = [*sounds.as_syllables(letters), *sounds.as_initials(letters)] if is_pinyin else []
 
+        def starts_so(word: str) -> bool:
+            return (word.startswith(typed) and word != typed) or any(sounds.starts_with_sounds(word, it) for it in ways)
 
-def _facets(aggregations: dict[str, Any]) -> Facets:
-    def counts(name: str) -> list[Count]:
-        buckets = aggregations[name]["buckets"]
-        return [Count(bucket.get("key_as_string", bucket["key"]), bucket["doc_count"]) for bucket in buckets]
-
-    categories: dict[str, list[Count]] = {}
-    for key, pages in counts("categories"):
-        facet, category = key.split(CATEGORY_SEPARATOR, 1)
-        categories.setdefault(facet, []).append(Count(category, pages))
-    return Facets(counts("site"), counts("file_type"), counts("year"), dict(sorted(categories.items())))
+        words = [word for word in weights if starts_so(fold_without_blanks(word))]
+        return sorted(words, key=weights.__getitem__, reverse=True)[:_SUGGESTED_WORDS]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -42,6 +42,11 @@ def term_id(term: str) -> int:
     return xxh32_intdigest(term.encode())
 
 
+@cache
+def stop_words() -> frozenset[str]:
+    return frozenset(word for _, line in numbered_lines(read_text(CONF / "stopwords.txt")) for word in line.split())
+
+
 class Terms(NamedTuple):
     """Hashed terms in ascending order. A weight is a count in which one mention in the main text is 1."""
 
@@ -69,8 +74,7 @@ class Analyzer(Cached):
     def __init__(self, keywords: Iterable[str] = (), dictionary: Iterable[str] = ()) -> None:
         folded = sorted({fold(keyword) for keyword in keywords})
         self.segmenter = Segmenter([*folded, *dictionary])
-        lines = numbered_lines(read_text(CONF / "stopwords.txt"))
-        self._stop_words = frozenset(word for _, line in lines for word in line.split())
+        self._stop_words = stop_words()
         # Two kinds of keyword would be lost: those that are no content word (煤), and those cut in pieces (cold chain).
         self._phrases = tuple(word for word in folded if len(self.segmenter.cut_folded(word)) > 1)
         self._kept = frozenset(word for word in folded if word not in self._phrases and not self.is_content(word))

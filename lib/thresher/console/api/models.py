@@ -50,6 +50,7 @@ class SearchHit(BaseModel):
     score: float
     title_highlights: list[tuple[int, int]] = Field(description="The start and end of each match, in code points.")
     snippet_highlights: list[tuple[int, int]]
+    in_attachment: bool = Field(description="The snippet is from an attachment.")
     author: str | None
     source: str | None
     date: str | None
@@ -61,6 +62,7 @@ class SearchHit(BaseModel):
     relevance: float
     pagerank: float
     fetched_at: datetime
+    first_seen: datetime
     explanation: ScoreParts | None
 
 
@@ -74,13 +76,25 @@ class FacetCounts(BaseModel):
     file_type: list[FacetCount]
     year: list[FacetCount]
     categories: dict[str, list[FacetCount]]
+    has_more_sites: bool
+
+
+class MissingNumber(BaseModel):
+    number: str
+    other_editions: list[str]
 
 
 class SearchResults(BaseModel):
     total: int
     hits: list[SearchHit]
-    partial: bool = Field(description="No page has every word, so these have some of them.")
+    partial: bool = Field(description="No page matches well, so these have some of the words.")
+    corrected: str | None = Field(description="What was searched for in place of the query as typed.")
+    missing_numbers: list[MissingNumber] = Field(description="The standards and documents named that no page has.")
     facets: FacetCounts | None
+
+
+class Related(BaseModel):
+    hits: list[SearchHit]
 
 
 class Suggestions(BaseModel):

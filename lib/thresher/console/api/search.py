@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from starlette.responses import JSONResponse
 
-from thresher.console.api.models import Choice, SearchResults, Suggestions
+from thresher.console.api.models import Choice, Related, SearchResults, Suggestions
 from thresher.console.permissions import for_searchers
 from thresher.console.searching import USES_OPENSEARCH, Search, search_failures
 from thresher.console.services import Console
@@ -30,6 +30,17 @@ def suggest(
 ) -> Suggestions:
     with search_failures():
         return Suggestions(suggestions=console.searcher.suggest(q, limit))
+
+
+@router.get("/related", response_model=Related, summary="The articles most like one", dependencies=USES_OPENSEARCH)
+@for_searchers
+def related(
+    console: Console,
+    url: Annotated[str, Query(description="The article's address, as a search gives it.")],
+    limit: Annotated[int, Query(ge=1, le=50, description="How many to give.")] = 5,
+) -> JSONResponse:
+    with search_failures():
+        return JSONResponse({"hits": [hit.to_json() for hit in console.searcher.related(url, limit)]})
 
 
 @router.post("/choices", status_code=204, summary="Report a chosen result, as a weak sign that it is on topic")

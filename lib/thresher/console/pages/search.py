@@ -38,7 +38,7 @@ def search_page(request: Request, console: Console, asked: Annotated[Search, Que
 def feed(request: Request, console: Console, asked: Annotated[Search, Query()]) -> Response:
     defaults = {"order": "newest", "limit": _FEED_ENTRIES}
     asked = asked.model_copy(update={name: it for name, it in defaults.items() if name not in request.query_params})
-    hits = asked.run(console, counted=False).hits
+    hits = asked.model_copy(update={"strict": True}).run(console, counted=False).hits
     updated = max((hit.fetched_at for hit in hits), default=datetime.now(UTC).isoformat(timespec="seconds"))
     text = TEMPLATES.get_template("feed.xml").render(url=request.url, asked=asked, hits=hits, updated=updated)
     return Response(_NOT_XML.sub("", text), media_type="application/atom+xml; charset=utf-8")

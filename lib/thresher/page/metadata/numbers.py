@@ -1,6 +1,7 @@
 """The numbers of standards and of official documents, found in text and put in their official spelling."""
 
 import re
+from collections.abc import Iterator
 from unicodedata import normalize
 
 from thresher.page.model import Page
@@ -76,6 +77,12 @@ def standard_numbers(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(_spell_standard, _STANDARD.finditer(runs.upper())))))
 
 
+def locate_standards(text: str) -> Iterator[tuple[tuple[int, int], str]]:
+    """Where each number stands in a short text that has no full-width forms, and its official spelling."""
+    plain = re.sub("[a-z]+", lambda letters: letters[0].upper(), text.translate(_ASCII_MARKS))
+    return ((match.span(), spelled) for match in _STANDARD.finditer(plain) if (spelled := _spell_standard(match)))
+
+
 def _spell_standard(match: re.Match[str]) -> str | None:
     if match["international"]:
         if not match["edition"] and _NOT_A_NUMBER.fullmatch(match["serial"]):
@@ -93,7 +100,11 @@ def _spell_standard(match: re.Match[str]) -> str | None:
 
 def document_numbers(text: str) -> list[str]:
     """Such as `发改环资〔2021〕1310号` and `交通运输部令2019年第2号`: in order, each once."""
-    found = []
+    return list(dict.fromkeys(spelled for _, spelled in locate_documents(text)))
+
+
+def locate_documents(text: str) -> Iterator[tuple[tuple[int, int], str]]:
+    """Where each number stands, and its official spelling."""
     # A search for digits is slow, and most texts have no 号: then only a number at the very end can count.
     for end in _NUMBERED.finditer(text, 0 if "号" in text or "號" in text else max(len(text.rstrip()) - 1, 0)):
         start = max(0, end.start() - 24)
@@ -104,8 +115,7 @@ def document_numbers(text: str) -> list[str]:
         else:
             continue
         if issuer := _issuer(text[max(0, match.start() - _LONGEST_ISSUER) : match.start()]):
-            found.append(issuer + serial)
-    return list(dict.fromkeys(found))
+            yield (text.rindex(issuer, 0, match.start()), match.end()), issuer + serial
 
 
 def _last(pattern: re.Pattern[str], text: str, start: int, end: int) -> re.Match[str] | None:

@@ -1,0 +1,70 @@
+"""Questions. An answer seldom has every word of its question, so a page is judged by the share that it has.
+
+A word counts by how rare it is in Chinese at large, so pages that share only common words are no answer.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from thresher.search.clauses import Clause, bonus, has_substring
+from thresher.search.words import is_unspaced
+from thresher.topic.terms import stop_words, term_id
+from thresher.topic.vectors import general_idf
+
+ANSWERED, RELATED = 0.6, 0.501  # shares of a question's weight
+_RARE_IDF = 8.0
+_RARE_FACTOR = 2.5  # towards being related at all, a rare word counts this many times
+_MOST_PAIRS = 5  # a longer word counts only whole
+_ASKING = re.compile(
+    r".*(?:什么|怎[么样]|如何|为何|是否|多少).*|哪(?!吒).*|.?哪.?(?<!吒)|.?谁.?|吗|呢|啥|为啥|能否|有没有|是不是|请问"
+)
+_ALSO_ASKING = re.compile(r"第?几.?.?|何[时处地种人年]|多[大长久高远]")
+_GRAMMAR = frozenset(
+    "的了和与及或在是之对把被等有为于从由以其该这那他她它个些中上下里后前时都又也还就而所会能要可到向给让来去过着做叫么吧啊呀我你"
+)
+
+
+class Word(NamedTuple):
+    """A word of a query, and what a page needs to have it."""
+
+    text: str
+    condition: Clause
+    start: int | None = None  # in the query, unless it was quoted
+
+
+def is_question(pieces: Sequence[str]) -> bool:
+    return pieces[-1:] == ["?"] or any(map(_ASKING.fullmatch, pieces))
+
+
+def says_nothing(piece: str) -> bool:
+    """Of what a question is about."""
+    return piece in _GRAMMAR or piece in stop_words() or bool(_ASKING.fullmatch(piece) or _ALSO_ASKING.fullmatch(piece))
+
+
+def is_rare(word: str) -> bool:
+    return _rarities([word])[0] >= _RARE_IDF
+
+
+def covers(words: Sequence[Word], share: float) -> Clause:
+    """The page has this share of the words, by weight. It may have a part of a long word."""
+    rarities = _rarities([word.text for word in words])
+    weights = [(rarity - 2) ** 2 for rarity in rarities]
+    clauses = []
+    for word, rarity, weight in zip(words, rarities, weights, strict=True):
+        whole = weight * (_RARE_FACTOR if rarity >= _RARE_IDF and share < ANSWERED else 1)
+        clause = bonus(word.condition, whole)
+        if is_unspaced(word.text) and 2 <= (count := len(word.text) - 1) <= _MOST_PAIRS:
+            pairs = [bonus(has_substring(word.text[at : at + 2]), weight / count) for at in range(count)]
+            clause = {"dis_max": {"queries": [clause, {"bool": {"should": pairs}}]}}
+        clauses.append(clause)
+    # Unlike other queries, one with a least score is scored even as a filter.
+    return {"function_score": {"query": {"bool": {"should": clauses}}, "min_score": share * sum(weights)}}
+
+
+def _rarities(words: Sequence[str]) -> list[float]:
+    """A single character says little, and a short figure not much more."""
+    idf = general_idf(np.array([term_id(word) for word in words], np.uint32)).clip(3).tolist()
+    return [4.0 if len(word) == 1 else 7.0 if word.isdigit() else it for word, it in zip(words, idf, strict=True)]

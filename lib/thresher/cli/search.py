@@ -39,8 +39,8 @@ def search(folder: Path, words: tuple[str, ...], limit: int, newest: bool, as_js
     say(msg("{total}; none matches well", total=total) if results.partial else total)
     if results.corrected:
         say(msg("searched for {query}; --strict searches for what you typed", query=inert(results.corrected)))
-    for number, others in results.missing_numbers:
-        missing = msg("no article has {number}", number=inert(number))
+    for absent, others in results.missing_numbers:
+        missing = msg("no article has {number}", number=inert(absent))
         editions = inert(", ".join(others))
         say(msg("{missing}; other editions: {editions}", missing=missing, editions=editions) if others else missing)
 

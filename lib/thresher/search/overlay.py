@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
-from opensearchpy import NotFoundError, OpenSearch, RequestError
+from opensearchpy import OpenSearch, RequestError
 from xxhash import xxh3_64_intdigest
 
 from thresher.search.alias import Alias, LiveIndex
@@ -57,7 +57,7 @@ class Overlay:
     def scope(self, state: OverlayState, live: LiveIndex | None, published: bool, has_tags: bool) -> Scope:
         """Only the library's articles have tags."""
         if published or has_tags:
-            chosen: Clause = {"term": {"published": True}} if published else exists("url")
+            chosen: Clause = {"term": {"published": True}} if published else exists("fetched_at")
             return Scope([self._name] if state.library else [], [chosen])
         conditions = [none_of([{"term": {"listed": False}}])] if state.has_listed else []
         if state.has_hidden:
@@ -76,10 +76,8 @@ class Overlay:
         return OverlayState()
 
     def _stored_state(self, client: OpenSearch) -> OverlayState | None:
-        try:
-            return OverlayState(**client.get(index=self._name, id=_STATE_ID, _source="state")["_source"]["state"])
-        except NotFoundError:
-            return None
+        reply = client.get(index=self._name, id=_STATE_ID, _source="state", ignore=404)
+        return OverlayState(**reply["_source"]["state"]) if reply.get("found") else None
 
     def _update(
         self, client: OpenSearch, live: LiveIndex | None, cutter: Segmenter, old: OverlayState | None, new: OverlayState

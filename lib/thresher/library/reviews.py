@@ -262,6 +262,11 @@ class Reviews:
         with self._database.reading() as connection:
             return count_labels(connection, kind, status, within)
 
+    def with_ids(self, keys: Iterable[int]) -> Iterator[Review]:
+        """By `url_id`, and without their files."""
+        for rows in self._database.batches(select(ARTICLES).where(_COLUMN.url_id.in_(keys))):
+            yield from map(Review.from_row, rows)
+
     def ids(self) -> set[int]:
         """The `url_id` of every article here."""
         with self._database.reading() as connection:

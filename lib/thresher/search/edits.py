@@ -15,7 +15,7 @@ from thresher.workspace import WorkspaceFolder
 
 if TYPE_CHECKING:
     from thresher.library.database import Database
-    from thresher.library.reviews import Review, Reviews
+    from thresher.library.reviews import Review
 
 _CLOCK_STEP_NS = 50_000_000  # two writes this close may leave a file with one time
 
@@ -44,13 +44,19 @@ class Edits:
 
     def times(self) -> dict[int, str]:
         """When each article last changed, by `url_id`."""
-        return self._reviews.change_times()
+        from thresher.library.changes import change_times
+
+        return change_times(self._database)
 
     def reviews(self, keys: Iterable[int]) -> Iterator["Review"]:
-        return self._reviews.with_ids(keys)
+        from thresher.library.reviews import Reviews
+
+        return Reviews(self._database).with_ids(keys)
 
     def _read_state(self) -> str:
-        return self._reviews.state() if self._database.exists() else ""
+        from thresher.library.changes import articles_state
+
+        return articles_state(self._database) if self._database.exists() else ""
 
     @cached_property
     def _database(self) -> "Database":
@@ -59,12 +65,6 @@ class Edits:
         held = ExitStack()
         weakref.finalize(self, held.close)
         return held.enter_context(Database(self._url))
-
-    @cached_property
-    def _reviews(self) -> "Reviews":
-        from thresher.library.reviews import Reviews
-
-        return Reviews(self._database)
 
 
 def edited_document(review: "Review", crawled: dict[str, Any] | None) -> Document:

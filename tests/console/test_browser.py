@@ -18,7 +18,7 @@ CRAWL_MILLISECONDS = 600_000
 PATHS = [
     "/", "/?q=集装箱", "/review", "/review?tab=changed", "/records", "/records?tab=tables", "/crawl", "/sites",
     "/sites?tab=marks", "/sites?tab=blacklist", "/history", f"/history?url={quote(ODD)}", "/keywords", "/seeds",
-    "/categories", "/templates", "/settings", "/reference", "/teach", "/review?tab=near",
+    "/categories", "/templates", "/settings", "/reference", "/teach", "/review?tab=near", "/briefing", "/search",
 ]  # fmt: skip
 UNNAMED = """() => [...document.querySelectorAll("input:not([type=hidden]), select, textarea")]
     .filter((control) => !control.labels.length && !control.ariaLabel).map((control) => control.name)"""
@@ -47,7 +47,7 @@ def wait_for_the_end(tab):
 
 def test_the_editors_day(crawled_console, sample, tab):
     console = crawled_console
-    tab.goto(console.base)
+    tab.goto(console.base + "/search")
     tab.keyboard.type(sample.query[:2])
     expect(tab.get_by_role("option").first).to_have_text(sample.query)
     tab.keyboard.press("ArrowDown")

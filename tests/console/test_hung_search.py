@@ -10,7 +10,7 @@ from tests.support.server import Server, stall
 from thresher.console import searching
 from thresher.search import connection
 
-SEARCHES = ["/", "/feed?q=港口", "/api/search?q=港口", "/api/suggest?q=港"]
+SEARCHES = ["/search", "/feed?q=港口", "/api/search?q=港口", "/api/suggest?q=港"]
 
 
 def test_other_pages_answer_while_more_searches_hang_than_there_are_threads(tmp_path, monkeypatch):

@@ -1,4 +1,5 @@
 import socket
+from datetime import date
 from itertools import permutations
 
 import pytest
@@ -8,11 +9,12 @@ from thresher.demo.server import sample_web
 from thresher.page.fingerprint import Sketch, is_copy
 from thresher.page.model import Page
 from thresher.page.reader import extract
+from thresher.reports.stories import Report, find_stories
 
 
 @pytest.fixture(scope="module")
 def web():
-    with sample_web() as served:
+    with sample_web(today=date.today()) as served:
         yield served
 
 
@@ -54,8 +56,14 @@ def test_it_answers_like_a_web_server(web):
 
 def test_urls_stay_the_same_and_a_busy_port_is_passed_over():
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with sample_web(port) as first, sample_web(port) as second:
+        ports = [probe.getsockname()[1]] * 5
+    with sample_web(ports) as first, sample_web(ports) as second:
         assert set(first.seeds).isdisjoint(second.seeds) and get(second.seeds[0]).ok
-    with sample_web(port) as again:
+    with sample_web(ports) as again:
         assert again.seeds == first.seeds
+
+
+def test_the_news_has_two_stories_and_the_look_alike_licences_are_none(web):
+    stories = find_stories([Report(it.title, it.text, None) for it in web.articles])
+    titles = [[web.articles[at].title for at in story] for story in stories]
+    assert [len(it) for word in ("北欧", "大雾", "许可") for it in titles if word in it[0]] == [2, 2]

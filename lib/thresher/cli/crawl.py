@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 import click
 
 from thresher.cli import options
+from thresher.cli.demo import sample_sites_of
 from thresher.cli.text import say
 from thresher.messages import msg
 
@@ -28,7 +29,8 @@ def crawl(
     folder: Path, max_pages: int | None, rounds: int | None, refresh: bool, forever: bool, assignments: tuple[str, ...]
 ) -> None:
     """Crawl, rank and index, from wherever the last run stopped. Ctrl-C keeps what was fetched."""
-    run_crawl(folder, assignments, max_pages, rounds, refresh, forever)
+    with sample_sites_of(folder):
+        run_crawl(folder, assignments, max_pages, rounds, refresh, forever)
 
 
 def run_crawl(

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from thresher.cli import options
+from thresher.cli.demo import sample_sites_of
 from thresher.cli.text import say
 from thresher.files import make_private, replace_file
 from thresher.messages import joined, msg
@@ -32,7 +33,7 @@ def serve(folder: Path, port: int, host: str, crawl: bool) -> None:
     workspace = WorkspaceFolder.open(folder)
     access = Access(host, os.environ.pop(PASSWORD_VARIABLE, ""), workspace.settings.console.hosts)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that both end it tidily
-    with suppress(KeyboardInterrupt), listen(host, port) as listener:
+    with suppress(KeyboardInterrupt), listen(host, port) as listener, sample_sites_of(folder):
         install_missing(workspace, lambda news: say(news, err=True))
         with console_server(workspace, access, crawl) as server:
             address = address_of(listener)

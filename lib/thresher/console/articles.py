@@ -67,8 +67,8 @@ class Articles:
         originals = {url: Content.of(article) for url, article in crawled.items()}
         gone = self._history.shown(url for url in urls if url not in crawled)
         reviews = {url: Review.untouched(url, content) for url, content in (gone | originals).items()} | reviews
-        held = (url for url in dict.fromkeys(urls) if url in reviews)
-        return [Item(reviews[url].compared_with(originals.get(url)), crawled.get(url)) for url in held]
+        found = (url for url in dict.fromkeys(urls) if url in reviews)
+        return [Item(reviews[url].compared_with(originals.get(url)), crawled.get(url)) for url in found]
 
     def item(self, url: str, ahead: Sequence[str] = ()) -> Item:
         self._crawled.add_html(self._crawled.articles([url], ahead).values())

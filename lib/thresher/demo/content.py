@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ class Article:
     paragraphs_per_page: int | None = None  # set where the article is split over pages
     attached: bool = False  # a Word file, linked from the article before it
     reprint: bool = False  # takes its text from the earlier article of the same title
+    standard: dict[str, str] | None = None  # its number, status and so on
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,13 @@ class Site:
         return _newest_first([section.listed[0] for section in self.sections])
 
 
-def read_sites(origins: Sequence[str]) -> list[Site]:
-    """The sites, each placed at one of the origins."""
+def read_sites(origins: Sequence[str], today: date | None) -> list[Site]:
+    """The sites, each placed at one of the origins. Without `today`, they lack the news that is dated back from it."""
     texts: dict[str, str] = {}
 
     def article(folder: str, number: int, entry: dict[str, Any]) -> Article:
+        if today and "days_ago" in entry:
+            entry["date"] = (today - timedelta(entry.pop("days_ago"))).isoformat()
         name = f"t{entry['date'].replace('-', '')}_{number}.{'docx' if entry.get('attached') else 'html'}"
         read = Article(f"{folder}/{name}", **entry)
         return replace(read, text=texts.setdefault(read.title, read.text))
@@ -67,7 +71,8 @@ def read_sites(origins: Sequence[str]) -> list[Site]:
     sites = []
     for origin, file in zip(origins, SITE_FILES, strict=True):
         entry = tomllib.loads(file.read_text(encoding="utf-8"))
-        sections = [section(origin, **found) for found in entry.pop("sections")]
+        dated = (it for it in entry.pop("sections") if today or "date" in it["articles"][0])
+        sections = [section(origin, **found) for found in dated]
         sites.append(Site(origin, sections=sections, **entry))
     return sites
 

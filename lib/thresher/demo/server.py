@@ -1,10 +1,12 @@
 """Serves the sample web on loopback."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from datetime import date
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
+from pathlib import Path
 from socketserver import ThreadingTCPServer
 from threading import Thread
 from typing import Any
@@ -15,6 +17,7 @@ from thresher.demo.content import SITE_FILES, Article, read_sites
 from thresher.demo.pages import File, site_files
 
 USUAL_PORT = 8471
+_TEMPLATES = Path(__file__).with_name("site-templates.toml")
 
 
 @dataclass(frozen=True)
@@ -25,15 +28,20 @@ class SampleWeb:
     companies: list[dict[str, str]]  # the records of the association's directory
     networks: str = "127.0.0.0/28"
     topic: str = "port-logistics"
+    templates: Path = _TEMPLATES
     query: str = "海铁联运"
 
 
 @contextmanager
-def sample_web(port: int = 0) -> Iterator[SampleWeb]:
-    """Serve the sites on `port`, or on the usual one so that their URLs stay the same. A busy port is passed over."""
+def sample_web(ports: Sequence[int] = (), today: date | None = None) -> Iterator[SampleWeb]:
+    """Serve the sites on `ports`, or on the usual one so that their URLs stay the same. A busy port is passed over.
+
+    Given `today`, they have news of the last days beside their archives.
+    """
     with ExitStack() as stack:
-        servers = [stack.enter_context(_listen(number, port or USUAL_PORT)) for number in range(len(SITE_FILES))]
-        sites = read_sites(["http://{}:{}".format(*server.socket.getsockname()) for server in servers])
+        wanted = enumerate(ports or [USUAL_PORT] * len(SITE_FILES))
+        servers = [stack.enter_context(_listen(number, port)) for number, port in wanted]
+        sites = read_sites(["http://{}:{}".format(*server.socket.getsockname()) for server in servers], today)
         for server, site in zip(servers, sites, strict=True):
             server.files = site_files(site, sites)
             Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
@@ -83,7 +91,7 @@ class _Handler(BaseHTTPRequestHandler):
 def _listen(number: int, port: int) -> _Server:
     """A site has a loopback address of its own; on macOS, which has only one, it has a port of its own."""
     own = f"127.0.0.{11 + number}"
-    for address in ((own, port), (own, 0), ("127.0.0.1", port + number)):
+    for address in ((own, port), (own, 0), ("127.0.0.1", port), ("127.0.0.1", port + number)):
         with suppress(OSError):
             return _Server(address, _Handler)
     return _Server(("127.0.0.1", 0), _Handler)

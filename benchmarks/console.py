@@ -28,7 +28,7 @@ _PAGES = (
     "/", "/?q={query}", "/feed?q={query}", "/api/suggest?q={query}", "/review", "/review?offset=25",
     "/review?tab=published", "/article?{url}", "/records", "/records?tab=namesakes", "/crawl", "/sites",
     "/history?{url}", "/keywords", "/keywords/proposed", "/seeds", "/seeds/proposed", "/categories", "/templates",
-    "/settings",
+    "/settings", "/search", "/today?tab=archive", "/briefing",
 )  # fmt: skip
 
 
@@ -51,7 +51,7 @@ class _Recorder(Searcher):
 
 @contextmanager
 def serving(folder: Path) -> Iterator[str]:
-    """The console's address. Until it stops, requests through `_ask` carry its token."""
+    """The console's address. Until it stops, requests through `ask` carry its token."""
     with subprocess.Popen([THRESHER, "serve", folder, "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
         try:
             address = next(word for word in server.stdout.readline().split() if "://" in word).rstrip("/")
@@ -79,22 +79,22 @@ def main(folder: Path, count: int, clients: int, while_crawling: bool) -> None:
         bodies = {query: recorder.requests_for(query) for query in queries}
 
         def through_api(query: str) -> None:
-            _ask("GET", f"{base}/api/search?{urlencode({'q': query})}")
+            ask("GET", f"{base}/api/search?{urlencode({'q': query})}")
 
         def straight(query: str) -> None:
             for body in bodies[query]:
-                _ask("POST", f"{index}/_search", body, node)
+                ask("POST", f"{index}/_search", body, node)
 
         click.echo(f"{listed.total:,} documents, {len(queries)} queries; milliseconds")
         _at_once(through_api, queries * 3, 2)  # warms both
-        pairs = [(_timed(through_api, query), _timed(straight, query)) for query in queries * 3]
+        pairs = [(timed(through_api, query), timed(straight, query)) for query in queries * 3]
         _compare("1 client", *zip(*pairs, strict=True))
-        _compare(f"{clients} clients", *(_at_once(ask, queries * 3, clients) for ask in (through_api, straight)))
+        _compare(f"{clients} clients", *(_at_once(way, queries * 3, clients) for way in (through_api, straight)))
         _time_pages(base, queries[0], listed.hits[-1].url)
         if while_crawling:
-            _ask("POST", f"{base}/api/crawl", b'{"refresh": true, "max_pages": 5000}')
+            ask("POST", f"{base}/api/crawl", b'{"refresh": true, "max_pages": 5000}')
             times: list[float] = []
-            while json.loads(_ask("GET", f"{base}/api/crawl")):
+            while json.loads(ask("GET", f"{base}/api/crawl")):
                 times += _at_once(through_api, queries, clients)
             click.echo(f"{clients} clients during a crawl: {len(times):,} searches, no errors, {_spread(times)}")
 
@@ -106,7 +106,7 @@ def _queries(titles: Sequence[str], count: int) -> list[str]:
     return [" ".join(chance.sample(it, chance.randint(1, min(3, len(it))))) for it in chance.choices(choices, k=count)]
 
 
-def _ask(method: str, url: str, body: bytes | None = None, pool: urllib3.PoolManager = _HTTP) -> bytes:
+def ask(method: str, url: str, body: bytes | None = None, pool: urllib3.PoolManager = _HTTP) -> bytes:
     login = _LOGINS.get("/".join(url.split("/")[:3]), {})
     response = pool.request(method, url, body=body, headers={"Content-Type": "application/json"} | login)
     if response.status >= 300:
@@ -114,15 +114,15 @@ def _ask(method: str, url: str, body: bytes | None = None, pool: urllib3.PoolMan
     return response.data
 
 
-def _timed(ask: Callable[[str], object], query: str) -> float:
+def timed(send: Callable[[str], object], query: str) -> float:
     started = time.perf_counter()
-    ask(query)
+    send(query)
     return 1000 * (time.perf_counter() - started)
 
 
-def _at_once(ask: Callable[[str], None], queries: Sequence[str], clients: int) -> list[float]:
+def _at_once(send: Callable[[str], None], queries: Sequence[str], clients: int) -> list[float]:
     with ThreadPoolExecutor(clients) as pool:
-        return list(pool.map(lambda query: _timed(ask, query), queries))
+        return list(pool.map(lambda query: timed(send, query), queries))
 
 
 def _percentiles(times: Sequence[float]) -> tuple[float, float]:
@@ -142,7 +142,7 @@ def _time_pages(base: str, query: str, url: str) -> None:
     click.echo(f"{'page':28}{'first':>8}{'again':>8}")
     for page in _PAGES:
         address = base + page.format(query=urlencode({"": query})[1:], url=urlencode({"url": url}))
-        first, *again = (_timed(lambda it: _ask("GET", it), address) for _ in range(4))
+        first, *again = (timed(lambda it: ask("GET", it), address) for _ in range(4))
         click.echo(f"{page:28}{first:8.0f}{statistics.median(again):8.0f}")
 
 

@@ -1,6 +1,7 @@
 """Make docs/images/*.png: the console on the sample web, in real Chromium."""
 
 import shutil
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
@@ -21,11 +22,10 @@ _DESK, _PHONE = (1280, 800), (390, 800)
 @click.command(help=__doc__)
 @click.option("--output", type=Path, default="docs/images", show_default=True)
 def main(output: Path) -> None:
-    with TemporaryDirectory() as scratch, sample_web() as web, sync_playwright() as playwright:
+    with TemporaryDirectory() as scratch, sample_web(today=date.today()) as web, sync_playwright() as playwright:
         seeds, folder = Path(scratch, "seeds.txt"), Path(scratch, web.topic)
         seeds.write_text("\n".join(web.seeds))
-        # The sample web would otherwise be crawled in one round, which is no chart.
-        settings = (f"fetch.networks={web.networks}", "fetch.delay=0", "fetch.round_pages=15")
+        settings = (f"fetch.networks={web.networks}", "fetch.delay=0")
         thresher("init", folder, "--topic", web.topic, "--seeds", seeds, *(f"--set={it}" for it in settings))
         try:
             thresher("crawl", folder)
@@ -44,9 +44,8 @@ def _photograph(browser: Browser, base: str, token: str, query: str, output: Pat
     ).raise_for_status()
     pictures = {
         "search": (f"/?q={query}", "zh-CN", _DESK),
-        "review": ("/review", "en-US", _DESK),
+        "today": ("/", "zh-CN", _DESK),
         "article": ("/article?" + urlencode({"url": first, "queued": 1}), "zh-CN", _DESK),
-        "crawl": ("/crawl", "en-US", _DESK),
         "phone": (f"/?q={query}", "zh-CN", _PHONE),
     }
     for name, (path, locale, (width, height)) in pictures.items():

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import docx
 import requests
 from openpyxl import load_workbook
 
@@ -37,7 +38,7 @@ def test_the_tutorial_runs_as_written(tmp_path, server):
 
     try:
         printed = (thresher(*command, cwd=tmp_path).stdout for command in commands)
-        _init, crawl, search, status, _export, history, keywords, sites = printed
+        _init, crawl, search, status, _export, _briefing, history, keywords, sites = printed
         queue = review_page(serve, tmp_path)
     finally:
         discard(Workspace(tmp_path / "ports").folder)
@@ -47,6 +48,7 @@ def test_the_tutorial_runs_as_written(tmp_path, server):
     assert search.startswith(f"1. {TITLE}")
     assert status.startswith("1 on-topic article")
     assert [row[1] for row in load_workbook(tmp_path / "ports.xlsx").active.values] == ["title", TITLE]
+    assert TITLE in [it.text for it in docx.Document(tmp_path / "briefing.docx").paragraphs]
     assert re.search("in the index +yes", history)
     assert keywords.strip()
     assert sites.split() == ["spam.example.net", "never"]

@@ -23,8 +23,8 @@ from thresher.workspace import WorkspaceFolder
 
 _LATEST = 1500  # by date, and as many by when they were found, are read in full and grouped into stories
 _OF_EACH_CATEGORY = 60  # that wait are read as well
-_FEW = 5000  # articles; with no more, a page prepares it anew itself, and is never behind
-_BUSY_SHARE = 0.1  # of the time, at most, goes on preparing it
+_FEW = 1000  # articles; with no more, a page prepares it anew itself, and is never behind
+_BUSY_SHARE = 0.1  # of the time, at most, goes on preparing it while nobody looks
 _CLOCK_SLACK = timedelta(minutes=1)  # a decision may be committed a while after its time was taken
 
 
@@ -69,10 +69,13 @@ class LatestKeeper:
         """Of a large crawl, it may be a round behind."""
         if len(self._held.arrivals) <= _FEW:
             self._refresh()
+        self._rests_until = 0.0
         return self._held
 
     def statuses(self, latest: Latest) -> dict[int, Status]:
-        """As they are now."""
+        """As they are now. Of a large library, only the changes are read."""
+        if 0 < len(latest.statuses) <= _FEW:
+            return self._standings.statuses()
         return latest.statuses | self._standings.statuses(changed_since=latest.made_at - _CLOCK_SLACK)
 
     def keep_up(self) -> None:

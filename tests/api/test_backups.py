@@ -7,6 +7,7 @@ from zipfile import ZipFile
 
 import pytest
 
+from tests.deploy.services import BUCKET, s3_store
 from tests.library.stored import stored_workspace
 from tests.support.commands import exported, thresher
 from thresher import ThresherError, Workspace
@@ -96,6 +97,20 @@ def test_what_is_kept_elsewhere_is_backed_up_and_never_overwritten(key, workspac
         Workspace.restore(tmp_path / "backup.zip", tmp_path / "again")
     restored = Workspace.restore(tmp_path / "backup.zip", tmp_path / "again", settings={key: ""})
     assert ([it.title for it in restored.articles()], published_title(restored)) == (["港口"], "原来的")
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize("kind", ["postgresql", "mariadb"])
+def test_a_backup_goes_to_a_database_server_and_s3_and_comes_back(kind, workspace, new_database, tmp_path, monkeypatch):
+    publish(workspace, "原来的")
+    workspace.backup(file := tmp_path / "backup.zip")
+    with s3_store(tmp_path / "s3") as (_, variables):
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        far = {"library.url": new_database(kind), "tables.path": f"s3://{BUCKET}/ports"}
+        Workspace.restore(file, tmp_path / "there", settings=far).backup(file)
+    back = Workspace.restore(file, tmp_path / "back", settings=dict.fromkeys(far, ""))
+    assert ([it.title for it in back.articles()], published_title(back)) == (["港口"], "原来的")
 
 
 def test_nothing_else_is_overwritten(workspace, tmp_path):

@@ -1,16 +1,23 @@
 """A workspace with a library, in which tests publish as the console does."""
 
 import json
+import time
 from contextlib import contextmanager
+from email import message_from_bytes, policy
 
 import tomlkit
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 
+from tests.support.databases import free_port
 from tests.support.server import Reply, Server
 from tests.support.workspaces import make_workspace
 from thresher import Workspace
+from thresher.crawler.checkpoints import INDEXED_UNTIL, SETTLED_UNTIL, checkpoints_of
 from thresher.library.content import Content
 from thresher.library.database import Database
 from thresher.library.reviews import Review, Reviews
+from thresher.tables.store import Store
 
 SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
 
@@ -78,3 +85,49 @@ class Receiver(Server):
     @property
     def events(self):
         return [(body["event"], body["article"]["title"]) for body in self.accepted]
+
+
+class Mailbox:
+    """A real SMTP server, which takes only `PASSWORD`."""
+
+    PASSWORD = "p@ss/word 99"
+
+    def __init__(self):
+        self.mails, self.is_away, self.port = [], False, free_port()
+        options = {"authenticator": self._check, "auth_require_tls": False, "server_hostname": "mail.example"}
+        self._controller = Controller(self, "127.0.0.1", self.port, ready_timeout=30, **options)
+
+    def __enter__(self):
+        self._controller.start()
+        return self
+
+    def __exit__(self, *_):
+        self._controller.stop()
+
+    def _check(self, server, session, envelope, mechanism, login):
+        return AuthResult(success=login.password.decode() == self.PASSWORD, handled=False)
+
+    async def handle_DATA(self, server, session, envelope):  # noqa: N802
+        if self.is_away:
+            return "451 try later"
+        mail = message_from_bytes(envelope.content, policy=policy.default)
+        self.mails.append((mail["Subject"], mail.get_body().get_content()))
+        return "250 OK"
+
+    def destination(self, **more):
+        url = f"mailto://news@127.0.0.1:{self.port}?from=news@port.example&to=desk@port.example"
+        return {"name": "desk", "kind": "notify", "url": url, "secret": self.PASSWORD, "language": "en"} | more
+
+
+def settle(workspace, until):
+    """As a crawl does, once all that was first seen before then is in the tables and the index."""
+    checkpoints = checkpoints_of(workspace, Store(workspace.tables_path))
+    for work in (SETTLED_UNTIL, INDEXED_UNTIL):
+        checkpoints.note(work, until)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

@@ -1,14 +1,13 @@
 """The outbox, as a real webhook receiver sees it."""
 
 import json
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 from standardwebhooks import Webhook
 
-from tests.delivery.publishing import SECRET, Receiver, editor_in, url_of
+from tests.delivery.publishing import SECRET, Receiver, editor_in, url_of, wait_until
 from tests.support.commands import thresher
 from tests.support.databases import KINDS
 from tests.support.server import Reply, redirect, reset, stall
@@ -21,13 +20,6 @@ from thresher.library.destinations import DestinationStates
 from thresher.library.outbox import Outbox
 
 PNG = b"\x89PNG\r\n\x1a\n"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
 from thresher.api.delivering import deliver_alerts
 from thresher.api.jobs import install_missing, running_job
+from thresher.api.moving import holding_library
 from thresher.delivery.loop import delivering
 from thresher.errors import ThresherError, explain, full_disk, os_errors_explained
 from thresher.messages import to_json
@@ -50,18 +51,22 @@ def run_crawl(
 @contextmanager
 def _reported(folder: WorkspaceFolder, delivers: bool) -> Iterator[None]:
     """Note how the crawl ends, for the alerts. One that `delivers` also sends word of its own failure."""
-    control = Control(folder.tables_path)
+    control, failure = Control(folder.tables_path), None
     try:
-        with delivering(folder) if delivers else nullcontext():
+        with ExitStack() as stack:
+            if delivers:
+                stack.enter_context(holding_library(folder))
+                stack.enter_context(delivering(folder))
             yield
     except Exception as error:
-        with suppress(OSError, ThresherError):  # the first failure is the one to tell
-            if not control.progress():  # or else this one only met another crawl
-                control.note_end(to_json(_cause(error)))
-                if delivers:
-                    deliver_alerts(folder)
+        failure = to_json(_cause(error))
         raise
-    control.note_end()
+    finally:
+        with suppress(OSError, ThresherError):  # the crawl's own outcome is the one to tell
+            if not control.progress():  # or else this one only met another
+                control.note_end(failure)
+                if failure and delivers:
+                    deliver_alerts(folder)
 
 
 def _cause(error: Exception) -> str:

@@ -27,13 +27,13 @@ def move_library(workspace: WorkspaceFolder, url: str) -> int:
 
 @contextmanager
 def holding_library(workspace: WorkspaceFolder, alone: bool = False) -> Iterator[None]:
-    """A console that ran during a move would go on writing to the old library."""
+    """A console or a deliverer that ran during a move would go on writing to the old library."""
     folder = os.open(workspace.root, os.O_RDONLY)
     try:
         try:
             fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB if alone else fcntl.LOCK_SH)
         except BlockingIOError:
-            raise ThresherError("the console is using the library: stop it first") from None
+            raise ThresherError("the console, or a crawl that delivers, is using the library: stop it first") from None
         yield
     finally:
         os.close(folder)

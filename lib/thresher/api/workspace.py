@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import date, datetime
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Self
@@ -18,6 +18,7 @@ from thresher.workspace import WorkspaceFolder
 if TYPE_CHECKING:
     from thresher.api.crawling import CrawlResult
     from thresher.delivery.deliveries import DestinationReport
+    from thresher.delivery.watching import Watching
     from thresher.library.accounts import Accounts
     from thresher.page.model import Page
     from thresher.page.reader import Reader
@@ -306,6 +307,12 @@ class Workspace:
         from thresher.api.delivering import deliver
 
         return deliver(self.folder, earlier_to)
+
+    def saved_searches(self) -> AbstractContextManager[Watching]:
+        """The saved searches, and where their new matches go, for the length of a `with` block."""
+        from thresher.api.delivering import saved_searches
+
+        return saved_searches(self.folder)
 
     def extract(self, content: bytes | str, url: str = "", fetched_at: float | None = None) -> Page:
         """As `thresher.extract`, with this workspace's templates, field dictionary and plugins."""

@@ -1,4 +1,4 @@
-"""`thresher deliver`."""
+"""`thresher deliver` and `watch`."""
 
 import json
 from dataclasses import asdict
@@ -8,8 +8,9 @@ import click
 
 from thresher import Workspace
 from thresher.cli import options
-from thresher.cli.text import inert, say
+from thresher.cli.text import inert, say, table
 from thresher.messages import msg
+from thresher.translation import translate
 
 
 @click.command()
@@ -43,3 +44,24 @@ def deliver(folder: Path, earlier: str | None, as_json: bool) -> None:
             click.echo(f"  {inert(line)}")
     if any(report.owed or report.error for report in reports):
         raise SystemExit(1)
+
+
+@click.command()
+@options.folder
+@click.argument("query", required=False)
+@click.option("--name", default="", metavar="NAME", help="What to call it. By default, the query.")
+@click.option("--to", metavar="DESTINATION", help="The destination that gets its new matches.")
+@click.option("--remove", type=int, metavar="N", help="Remove the saved search with this number.")
+def watch(folder: Path, query: str | None, name: str, to: str | None, remove: int | None) -> None:
+    """List the saved searches; or save one, and have its new matches sent."""
+    if query is None and (name or to):
+        raise click.UsageError(translate(msg("--name and --to need a query")))
+    with Workspace(folder).saved_searches() as searches:
+        if remove is not None:
+            searches.remove(remove)
+        if query is not None:
+            searches.save(name, query, to)
+        rows = [
+            (it.id, it.name, it.query.get("text"), it.destination and f"→ {it.destination}") for it in searches.listed()
+        ]
+    say(table(rows) or msg("No search is saved."))

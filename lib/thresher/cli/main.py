@@ -38,6 +38,7 @@ COMMANDS = {
     "export": "export",
     "briefing": "briefing",
     "deliver": "deliver",
+    "watch": "deliver",
     "seeds": "steer",
     "sites": "steer",
     "keywords": "steer",

@@ -23,6 +23,7 @@ from thresher.console.teaching import Teaching
 from thresher.delivery.deliveries import Deliveries
 from thresher.delivery.file_storing import FileStoring
 from thresher.delivery.loop import delivering
+from thresher.delivery.watching import Watching
 from thresher.errors import ThresherError
 from thresher.library.accounts import Accounts
 from thresher.library.database import Database
@@ -71,6 +72,7 @@ class Services:
         self.file_storing = FileStoring(self.files, lambda: self.workspace)
         self.teaching = Teaching(self.crawled, self.articles, self.reviews, Rulings(database))
         self.deliveries = Deliveries(workspace, database)
+        self.watching = Watching(workspace, database, self.deliveries)
         self.runner = Runner(workspace)
         self._database = database
         self._sync = Sync(database, workspace.tables_path)

@@ -4,6 +4,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
+from thresher.delivery.alerts import Alerts
 from thresher.delivery.destination_editing import named
 from thresher.delivery.destinations import Destination, read_destinations
 from thresher.delivery.kinds.opening import open_sender
@@ -43,10 +44,10 @@ class Deliveries:
         self.stopping = threading.Event()
         self._workspace, self._database = workspace, database
         self._states, self._outbox = DestinationStates(database), Outbox(database)
-        self._status = DeliveryStatus(database)
+        self._status, self._alerts = DeliveryStatus(database), Alerts(workspace, database)
 
     def close(self) -> None:
-        self.stopping.set()
+        self._alerts.close()
 
     def destinations(self) -> list[tuple[Destination, DestinationState]]:
         destinations = read_destinations(self._workspace)
@@ -70,14 +71,20 @@ class Deliveries:
 
     def take_turn(self, destination: Destination, state: DestinationState, at_once: bool = False) -> None:
         is_paused = state.paused_until and (state.paused_until > now() or not destination.schedule.is_open(now()))
-        if not (at_once or (not is_paused and self._outbox.due(state.id, even_early=False))):
+        seeks_alerts = not destination.takes_articles and (at_once or self._alerts.is_time_to_look(state.id))
+        if not (at_once or seeks_alerts or (not is_paused and self._outbox.due(state.id, even_early=False))):
             return
         turn = Turn(self._workspace, self._database, destination, state.id, self.stopping, at_once)
         with turn.held() as is_held:
             if not is_held:
                 return
+            failure = self._alerts.queue(destination, state.id, at_once) if seeks_alerts else None
             if at_once or not is_paused:
                 turn.send_owed()
+            if failure:
+                turn.note_failure(failure)
+            elif seeks_alerts and state.error and not self._outbox.due(state.id, even_early=True):
+                turn.note_success()
 
     def deliver(self) -> list[DestinationReport]:
         """Try now to send all that is owed."""

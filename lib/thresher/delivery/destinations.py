@@ -183,7 +183,7 @@ def _schedule(table: Mapping[str, Any]) -> Schedule:
     return Schedule(
         (hours[0], hours[1]) if hours else None,
         timedelta(minutes=int(minutes)),
-        _clock(_word(table["briefing"]), "briefing") if table.get("briefing") else None,
+        _clock(_word(table["briefing"]), "briefing") if table.get("briefing", "") != "" else None,
         _choice(table, "briefing_of", ("new", "published")) == "published",
         _choice(table, "troubles", ("true", "false")) != "false",
         zone,

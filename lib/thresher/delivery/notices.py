@@ -33,6 +33,7 @@ class Notice:
     title: str
     sections: Sequence[Section]
     html: str = ""  # a finer page than `as_html` would make of it
+    unlisted: int = 0  # items that the sections leave out
 
 
 class Part(NamedTuple):
@@ -68,8 +69,8 @@ def as_text(notice: Notice, most_bytes: int, language: Language, has_markup: boo
                 yield f"【{plain(heading, _LONGEST_TITLE)}】", "\n".join(filter(None, lines))
 
     title, listed = plain(notice.title, _LONGEST_TITLE), list(entries())
-    room = most_bytes - len(f"{title} (15/15)\r\n\n\n{rest(len(listed))}".encode())
-    bodies, last_heading = [""], ""
+    room = most_bytes - len(f"{title} (15/15)\r\n\n\n{rest(len(listed) + notice.unlisted)}".encode())
+    bodies, last_heading, unlisted = [""], "", notice.unlisted
     for done, (heading, entry) in enumerate(listed):
         headed = f"{heading}\n{entry}"
         longer = f"{bodies[-1]}\n\n{entry if heading == last_heading else headed}".lstrip()
@@ -78,9 +79,10 @@ def as_text(notice: Notice, most_bytes: int, language: Language, has_markup: boo
         elif len(bodies) < MOST_PARTS:
             bodies.append(_cut(headed, room))
         else:
-            bodies[-1] += f"\n\n{rest(len(listed) - done)}"
+            unlisted += len(listed) - done
             break
         last_heading = heading
+    bodies[-1] += f"\n\n{rest(unlisted)}" if unlisted else ""
     count = len(bodies)
     return [Part(f"{title} ({n}/{count})" if count > 1 else title, it, "text") for n, it in enumerate(bodies, 1)]
 

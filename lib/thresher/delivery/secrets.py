@@ -34,6 +34,7 @@ def _secrets_of(destination: Destination) -> set[str]:
     parts = re.findall(r"(?<=[/=:;])[^/?&=:;]+", address["rest"]) + ([] if is_web else [address["host"]])
     tokens = [unquote(part) for part in (*parts, user) if len(part) >= _SHORTEST_TOKEN]
     logins = [login, secret, f"{destination.table.get('user') or user}:{secret or password}"]
+    tokens += map(unquote, re.findall(r"(?i)[?&]\w*(?:pass|pwd|secret|token|key)\w*=([^&]+)", address["rest"]))
     plain = {secret, secret.removeprefix("whsec_"), secret.partition(":")[2], password, *tokens}
     encoded = {quote(it, safe="") for it in plain} | {b64encode(it.encode()).decode() for it in logins if len(it) > 1}
     return (plain | encoded) - {""}

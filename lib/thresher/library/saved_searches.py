@@ -48,6 +48,10 @@ class SavedSearches:
                 connection.execute(insert(SAVED_SEARCHES), values)
             return next(filter(is_same, _listed(connection)))
 
+    def get(self, search: int) -> SavedSearch:
+        with self._database.reading() as connection:
+            return _one(connection, search)
+
     def watch(self, search: int, destination: int | None, new_from: datetime) -> None:
         """One that was watched already goes on from where it was."""
         with self._database.writing() as connection:
@@ -61,8 +65,8 @@ class SavedSearches:
             connection.execute(delete(SAVED_SEARCHES).where(_COLUMN.id == _one(connection, search).id))
 
 
-def mark_sent(connection: Connection, searches: list[int], until: datetime) -> None:
-    connection.execute(update(SAVED_SEARCHES).where(_COLUMN.id.in_(searches)).values(sent_until=until))
+def mark_sent(connection: Connection, search: int, until: datetime) -> None:
+    connection.execute(update(SAVED_SEARCHES).where(_COLUMN.id == search).values(sent_until=until))
 
 
 def _listed(connection: Connection) -> list[SavedSearch]:

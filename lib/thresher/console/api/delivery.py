@@ -1,4 +1,4 @@
-"""The destinations, and how far articles have come on their way to them."""
+"""The destinations, how far articles have come on their way to them, and saved searches."""
 
 from typing import Annotated
 
@@ -6,8 +6,10 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from thresher.console.api.models import Changed, Strict
+from thresher.console.searching import Search
 from thresher.console.services import Console
 from thresher.delivery.deliveries import DestinationReport
+from thresher.delivery.watching import Watch
 from thresher.library.delivery_status import ArticleDelivery
 
 router = APIRouter(tags=["delivery"])
@@ -33,3 +35,24 @@ def of_article(
 @router.post("/destinations/retry", summary="Try what a destination is owed again now")
 def retry(console: Console, asked: Retry) -> Changed:
     return Changed(changed=console.deliveries.retry(asked.destination, asked.url))
+
+
+class SearchToSave(Strict):
+    name: str = Field("", description="By default, the query.")
+    search: Search = Field(description="As for `/api/search`.")
+    destination: str | None = Field(None, description="The name of the one that gets its new matches.")
+
+
+@router.get("/searches", summary="List the saved searches")
+def searches(console: Console) -> list[Watch]:
+    return console.watching.listed()
+
+
+@router.post("/searches", summary="Save a search, and watch it")
+def save_search(console: Console, asked: SearchToSave) -> Watch:
+    return console.watching.save(asked.name, asked.search.query, asked.destination)
+
+
+@router.delete("/searches/{number}", status_code=204, summary="Remove a saved search")
+def remove_search(console: Console, number: int) -> None:
+    console.watching.remove(number)

@@ -1,0 +1,69 @@
+"""The new matches of watched searches.
+
+What is new is measured by how far the index has settled, and not by the clock, so an article that reaches it late is
+not missed.
+"""
+
+import threading
+from contextlib import ExitStack
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from thresher.delivery.saved_queries import is_of_the_library, query_of
+from thresher.library.database import Database
+from thresher.library.reviews import ReviewFilter, Reviews
+from thresher.library.saved_searches import SavedSearch
+from thresher.library.schema import now
+from thresher.reports.settled import settled_until
+from thresher.search.connection import connect
+from thresher.search.query import Query
+from thresher.search.results import Hit
+from thresher.search.searcher import Searcher
+from thresher.workspace import WorkspaceFolder
+
+DECISION_TIME = timedelta(seconds=10)  # within which an article whose `published_at` is set has been saved
+
+
+class NewMatches(NamedTuple):
+    search: SavedSearch
+    hits: list[Hit]
+    until: datetime  # any later one is new the next time
+
+
+class Matches:
+    """OpenSearch is asked, or started, only when there is something new for a search to match."""
+
+    def __init__(self, workspace: WorkspaceFolder, database: Database) -> None:
+        self._workspace, self._reviews = workspace, Reviews(database)
+        self._lock, self._open = threading.Lock(), ExitStack()
+        self._searcher: Searcher | None = None
+
+    def close(self) -> None:
+        self._open.close()
+
+    def new(self, searches: list[SavedSearch]) -> list[NewMatches]:
+        indexed_until = settled_until(self._workspace, in_index=True) if searches else None
+        found = (
+            self._published(it) if is_of_the_library(it.query) else self._seen(it, indexed_until) for it in searches
+        )
+        return list(filter(None, found))
+
+    def _seen(self, search: SavedSearch, until: datetime | None) -> NewMatches | None:
+        if not until or until <= (since := search.sent_until):
+            return None
+        hits = self._all(replace(query_of(search.query), since=since))
+        return NewMatches(search, [it for it in hits if since <= datetime.fromisoformat(it.first_seen) < until], until)
+
+    def _published(self, search: SavedSearch) -> NewMatches | None:
+        since, until = search.sent_until, now() - DECISION_TIME
+        changed = self._reviews.listed(ReviewFilter("published", since=since))
+        if not (urls := {it.url for it in changed if it.published_at and since <= it.published_at < until}):
+            return None
+        return NewMatches(search, [it for it in self._all(query_of(search.query)) if it.url in urls], until)
+
+    def _all(self, query: Query) -> list[Hit]:
+        with self._lock:
+            if not self._searcher:
+                self._searcher = Searcher(self._open.enter_context(connect(self._workspace)), self._workspace)
+        return sorted(self._searcher.matches(query), key=lambda hit: hit.date or "", reverse=True)

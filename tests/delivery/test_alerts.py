@@ -1,0 +1,148 @@
+"""Troubles and the daily briefing, by a real SMTP server. The console's tests watch searches, as they have an index."""
+
+import json
+import time
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from tests.delivery.publishing import settle
+from tests.library.stored import FETCHED_AT, store_pages
+from thresher import Workspace
+from thresher.api import crawling
+from thresher.delivery import alerts, matches
+from thresher.delivery.deliveries import Deliveries
+from thresher.delivery.destinations import read_destinations
+from thresher.errors import ThresherError
+from thresher.files import replace_file
+from thresher.tables.control import Control, Progress
+from thresher.tables.schemas import Host
+
+SHANGHAI = ZoneInfo("Asia/Shanghai")
+HOME = {"http://port.example/": {"kind": "list", "relevant": False, "role": "seed"}}
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Sets the time in Shanghai, in hours from today's start, and returns it."""
+
+    def set_to(hours):
+        moment = datetime.now(SHANGHAI).replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(hours=hours)
+        monkeypatch.setattr(alerts, "now", lambda: moment)
+        return moment.timestamp()
+
+    return set_to
+
+
+def set_source(editor, trouble):
+    store_pages(editor.folder.tables_path, HOME, [Host("port.example", trouble, last_request=FETCHED_AT)])
+
+
+def test_a_broken_source_is_told_once_within_the_hours_and_after_an_outage(editor, mailbox, clock):
+    editor.configure(mailbox.destination(hours="08:00-20:00", timezone="Asia/Shanghai"))
+    set_source(editor, "gave up: HTTP 503")
+    clock(7.9)
+    assert (editor.deliver().owed, mailbox.mails) == (0, [])
+    clock(8)
+    mailbox.is_away = True
+    assert editor.deliver().owed == 1
+    mailbox.is_away = False
+    assert [editor.deliver().error for _ in range(2)] == [None, None]
+    ((subject, body),) = mailbox.mails
+    assert (subject, "port.example is failing: gave up: HTTP 503" in body) == ("Thresher: trouble in ports", True)
+
+
+def test_deliverers_that_surveyed_at_different_times_do_not_repeat_each_other(editor, mailbox):
+    editor.configure(mailbox.destination())
+    first, second = (Deliveries(editor.folder, editor.database) for _ in range(2))
+    first.deliver()
+    set_source(editor, "gave up: HTTP 503")
+    for deliverer in (second, first, second, first):
+        deliverer.deliver()
+    assert len(mailbox.mails) == 1
+
+
+def test_a_crawl_that_fails_sends_word_once_and_again_after_it_has_recovered(editor, mailbox, monkeypatch):
+    def fail(*_, **__):
+        raise ThresherError("the disk is full")
+
+    editor.configure(mailbox.destination())
+    monkeypatch.setattr(crawling, "install_missing", lambda *_: None)
+    monkeypatch.setattr(crawling, "running_job", fail)
+    for mails in (1, 2):
+        for _ in range(2):
+            with pytest.raises(ThresherError):
+                Workspace(editor.folder.root).crawl(forever=True)
+        assert ["the disk is full" in body for _, body in mailbox.mails] == [True] * mails
+        Control(editor.folder.tables_path).note_end()
+        editor.deliver()
+
+
+@pytest.mark.parametrize(
+    ("file", "seconds_ago", "words"),
+    [
+        ("progress", 1, None),
+        ("progress", 60, None),
+        ("progress", 300, "The crawl was killed"),
+        ("ended", 86400, None),
+        ("ended", 3 * 86400, "No crawl has run since"),
+    ],
+)
+def test_a_crawl_that_was_killed_or_is_overdue_is_told(editor, mailbox, file, seconds_ago, words):
+    editor.configure(mailbox.destination())
+    control = Control(editor.folder.tables_path)
+    control.publish(Progress()) if file == "progress" else control.note_end()
+    left = json.loads((path := editor.folder.root / "tables/_control" / file).read_text())
+    replace_file(
+        path, json.dumps(left | dict.fromkeys(left.keys() & {"at", "updated_at"}, time.time() - seconds_ago)).encode()
+    )
+    editor.deliver()
+    assert [words in body for _, body in mailbox.mails] == [True] * bool(words)
+
+
+def test_each_briefing_covers_all_since_the_last(editor, mailbox, clock):
+    def crawl(title, hour, settled_hour):
+        pages[f"http://port.example/{title}"] = {"title": title, "text": title, "first_seen": clock(hour)}
+        store_pages(editor.folder.tables_path, pages)
+        settle(editor.folder, clock(settled_hour))
+
+    def titles_sent_at(hour):
+        clock(hour)
+        mailbox.mails.clear()
+        editor.deliver()
+        return [[it["title"] for it in pages.values() if it["title"] in body] for _, body in mailbox.mails]
+
+    pages = {}
+    editor.configure(mailbox.destination(briefing="08:30", timezone="Asia/Shanghai"))
+    assert titles_sent_at(7) == []
+    crawl("Alpha", 7.5, 8)
+    crawl("Bravo", 8.2, 8)  # its crawl has not ended by 08:30
+    assert [titles_sent_at(hour) for hour in (8.4, 8.5, 9)] == [[], [["Alpha"]], []]
+    crawl("Charlie", 50, 51)
+    assert [titles_sent_at(hour) for hour in (80.6, 105)] == [[["Bravo", "Charlie"]], []]  # after two days down
+
+
+def test_a_briefing_of_what_was_published_reaches_a_messenger_as_text(editor, receiver, clock, monkeypatch):
+    monkeypatch.setattr(matches, "DECISION_TIME", timedelta())
+    url = f"json://127.0.0.1:{receiver.port}/"
+    editor.configure({"name": "群", "kind": "notify", "url": url, "briefing": "0:00", "briefing_of": "published"})
+    clock(-24)
+    editor.deliver()
+    editor.publish(1, title="<b>港口</b> *1*", categories={"kind": "新闻"}, date="2025-03-01")
+    clock(72)
+    editor.deliver()
+    assert [(it["title"], it["message"]) for it in receiver.accepted] == [
+        ("Thresher · ports简报", "【新闻】\n<b>港口</b> *1*\nport.example · 2025-03-01\nhttp://port.example/1")
+    ]
+
+
+def test_a_test_names_its_failure_without_the_password(editor, mailbox, capfd, caplog):
+    deliveries = Deliveries(editor.folder, editor.database)
+    editor.configure(mailbox.destination(language="zh"))
+    deliveries.test(*read_destinations(editor.folder))
+    assert mailbox.mails[0][0] == "Thresher：测试"
+    editor.configure(mailbox.destination(secret="wrong-password"))
+    with pytest.raises(ThresherError, match=r"the message was not sent: .*email") as failure:
+        deliveries.test(*read_destinations(editor.folder))
+    assert "wrong-password" not in f"{failure.value}{capfd.readouterr()}{caplog.text}"

@@ -51,7 +51,9 @@ def test_a_destination_is_tested_added_and_delivered_to_and_its_secrets_never_sh
         wait_until(lambda: state() == "delivered")
         last = receiver.requests[-1]
         assert Webhook(SECRET).verify(last.body, dict(last.headers))["article"]["score"] == pytest.approx(0.6)
-    assert post(console, "/delivery/remove", name="门户").ok
+    assert post(console, "/delivery", former="门户", name="新站", kind="webhook", secret_url=receiver.url("/new")).ok
+    assert [(it["name"], it["delivered"]) for it in console.json("/api/destinations")] == [("新站", 1)]
+    assert post(console, "/delivery/remove", name="新站").ok
     assert console.json("/api/destinations") == []
 
 
@@ -120,3 +122,10 @@ def test_new_matches_go_out_once_though_they_reach_the_index_late(search_url, tm
         assert sent() == []
         editor.publish("b", title=titles["b"])
         assert [sent(), sent()] == [[("Thresher: 1 new match for ours", ["http://port.example/b"])], []]
+        with Workspace(workspace.root).saved_searches() as searches:
+            searches.save("long", " ".join(f'"{n}"' for n in range(150)), "desk")
+        store_pages(workspace.tables_path, old | {url: it | {"first_seen": start + 200} for url, it in new.items()})
+        index_articles(workspace)
+        settle(workspace, start + 240)
+        mailbox.mails.clear()
+        assert (editor.deliver().error[:6], len(mailbox.mails)) == ("long: ", 1)

@@ -14,16 +14,25 @@ from tests.support.server import Reply, Server
 from tests.support.workspaces import make_workspace
 from thresher import Workspace
 from thresher.crawler.checkpoints import INDEXED_UNTIL, SETTLED_UNTIL, checkpoints_of
+from thresher.delivery.notices import Item, Notice, Section
 from thresher.library.content import Content
 from thresher.library.database import Database
 from thresher.library.reviews import Review, Reviews
 from thresher.tables.store import Store
 
 SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
+WECOM = "https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key=693a91f6-7abc-4bc4-97a0-0ec2aaaa5aaa"
+DINGTALK = "https://oapi.dingtalk.com/robot/send?access_token=0123456789abcdef"
+FEISHU = "https://open.feishu.cn/open-apis/bot/v2/hook/0a1b2c3d-4e5f"
 
 
 def url_of(number):
     return f"http://port.example/{number}"
+
+
+def notice_of(count, title="宁波舟山港集装箱吞吐量再创新高" * 2):
+    items = [Item(title, f"http://port.example/{n}.html", "港口网 · 2025-03-01") for n in range(count)]
+    return Notice("Thresher: 海铁联运", [Section("海铁联运", items)])
 
 
 class Editor:

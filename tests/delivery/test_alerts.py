@@ -1,21 +1,28 @@
 """Troubles and the daily briefing, by a real SMTP server. The console's tests watch searches, as they have an index."""
 
 import json
+import re
 import time
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
+import requests
+from apprise import NotifyBase
 
-from tests.delivery.publishing import settle
+from tests.delivery.publishing import DINGTALK, FEISHU, WECOM, notice_of, settle
 from tests.library.stored import FETCHED_AT, store_pages
+from tests.support.server import Reply
 from thresher import Workspace
 from thresher.api import crawling
 from thresher.delivery import alerts, matches
 from thresher.delivery.deliveries import Deliveries
 from thresher.delivery.destinations import read_destinations
+from thresher.delivery.kinds.notify import NotifySender
+from thresher.delivery.notices import Part
 from thresher.errors import ThresherError
 from thresher.files import replace_file
+from thresher.library.outbox import add_event
 from thresher.tables.control import Control, Progress
 from thresher.tables.schemas import Host
 
@@ -51,6 +58,67 @@ def test_a_broken_source_is_told_once_within_the_hours_and_after_an_outage(edito
     assert [editor.deliver().error for _ in range(2)] == [None, None]
     ((subject, body),) = mailbox.mails
     assert (subject, "port.example is failing: gave up: HTTP 503" in body) == ("Thresher: trouble in ports", True)
+
+
+def test_a_search_that_fails_keeps_back_no_word_of_trouble(editor, mailbox, monkeypatch):
+    def fail(*_):
+        raise ThresherError("search is away")
+
+    def error_after_a_turn():
+        deliveries = Deliveries(editor.folder, editor.database)
+        deliveries.take_turn(*deliveries.addressed()[0])
+        return deliveries.reports()[0].error
+
+    editor.configure(mailbox.destination())
+    with monkeypatch.context() as patch:
+        patch.setattr(matches.Matches, "new", fail)
+        assert error_after_a_turn() == "search is away"
+        set_source(editor, "gave up: HTTP 503")
+        assert (error_after_a_turn(), len(mailbox.mails)) == ("search is away", 1)
+    assert error_after_a_turn() is None
+
+
+def test_a_message_that_is_always_refused_holds_up_no_other_after_an_outage(editor, receiver):
+    editor.configure({"name": "群", "kind": "notify", "url": f"json://127.0.0.1:{receiver.port}/"})
+    key = Deliveries(editor.folder, editor.database).id_of("群")
+    with editor.database.writing() as connection:
+        for body in "ab":
+            add_event(connection, "message", None, Part("Thresher", body, "text"), key)
+    for refused, turns in (("ab", 10), ("a", 6)):
+        receiver.refusal = lambda body, refused=refused: body["message"] in refused and Reply(status=400)
+        for _ in range(turns):
+            editor.deliver()
+    assert [it["message"] for it in receiver.accepted] == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("url", "most_bytes", "refusal"),
+    [(WECOM, 2048, {"errcode": 45009}), (DINGTALK, 20_000, {"errcode": 130101}), (FEISHU, 20_000, {"code": 11232})],
+)
+def test_a_robot_gets_a_long_message_whole_though_it_says_to_slow_down(
+    editor, receiver, monkeypatch, url, most_bytes, refusal
+):
+    def answer(request):
+        if len(receiver.requests) == 2:
+            return Reply(json.dumps(refusal))
+        body = json.loads(request.body)
+        texts.append(body["content"]["text"] if url == FEISHU else body["text"]["content"])
+        assert len(texts[-1].encode() if url == WECOM else request.body) <= most_bytes
+        return Reply(json.dumps(dict.fromkeys(refusal, 0)))
+
+    texts, receiver.default, send = [], answer, requests.Session.request
+    monkeypatch.setattr(
+        requests.Session, "request", lambda self, method, url, **more: send(self, method, receiver.url(), **more)
+    )
+    monkeypatch.setattr(NotifyBase, "throttle", lambda *_, **__: None)
+    editor.configure({"name": "群", "kind": "notify", "url": url})
+    key, notice = Deliveries(editor.folder, editor.database).id_of("群"), notice_of(120)
+    with editor.database.writing() as connection:
+        for part in NotifySender(*read_destinations(editor.folder)).parts(notice):
+            add_event(connection, "message", None, part, key)
+    assert str(*refusal.values()) in editor.deliver().error
+    assert editor.deliver().owed == 0
+    assert re.findall(r"http\S+", " ".join(texts)) == [it.url for it in notice.sections[0].items]
 
 
 def test_deliverers_that_surveyed_at_different_times_do_not_repeat_each_other(editor, mailbox):
@@ -127,13 +195,14 @@ def test_a_briefing_of_what_was_published_reaches_a_messenger_as_text(editor, re
     monkeypatch.setattr(matches, "DECISION_TIME", timedelta())
     url = f"json://127.0.0.1:{receiver.port}/"
     editor.configure({"name": "群", "kind": "notify", "url": url, "briefing": "0:00", "briefing_of": "published"})
+    editor.folder.categories_file.write_text('[kind."新闻"]\n', encoding="utf-8")
     clock(-24)
     editor.deliver()
     editor.publish(1, title="<b>港口</b> *1*", categories={"kind": "新闻"}, date="2025-03-01")
     clock(72)
     editor.deliver()
     assert [(it["title"], it["message"]) for it in receiver.accepted] == [
-        ("Thresher · ports简报", "【新闻】\n<b>港口</b> *1*\nport.example · 2025-03-01\nhttp://port.example/1")
+        ("Thresher · ports 简报", "【新闻】\n<b>港口</b> *1*\nport.example · 2025-03-01\nhttp://port.example/1")
     ]
 
 

@@ -7,25 +7,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
+from tests.delivery.publishing import DINGTALK, FEISHU, WECOM, notice_of
 from thresher.delivery.destinations import Destination
 from thresher.delivery.kinds.notify import NotifySender, apprise_address
 from thresher.delivery.notices import MOST_PARTS, Item, Notice, Section, as_html, as_text
 from thresher.delivery.secrets import quoted
 from thresher.translation import ENGLISH
 
-WECOM = "https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key=693a91f6-7abc-4bc4-97a0-0ec2aaaa5aaa"
-DINGTALK = "https://oapi.dingtalk.com/robot/send?access_token=0123456789abcdef"
-FEISHU = "https://open.feishu.cn/open-apis/bot/v2/hook/0a1b2c3d-4e5f"
 MARKUP = '<at user_id="all">全体</at> <a href="http://x.example">a</a>\n<@all> @all 5<6'
 
 
 def destination(url, **table):
     return Destination("群", "notify", url, table, ENGLISH)
-
-
-def notice_of(count, title="宁波舟山港集装箱吞吐量再创新高" * 2):
-    items = [Item(title, f"http://port.example/{n}.html", "港口网 · 2025-03-01") for n in range(count)]
-    return Notice("Thresher: 海铁联运", [Section("海铁联运", items)])
 
 
 @pytest.mark.parametrize("url", [WECOM, DINGTALK, FEISHU])

@@ -104,6 +104,60 @@ def test_a_redirect_is_no_delivery(editor, receiver, server, status):
     assert report.error == f"it redirects to an address at {server.origin}: give the final one"
 
 
+@pytest.mark.parametrize(
+    ("answer", "problem"),
+    [
+        ('<!doctype html><title>登录</title><input type="password">', "it answered with a web page"),
+        ("\ufeff\n<script>location='/login'</script>", "it answered with a web page"),
+        ('{"code": 401, "msg": "认证失败"}', "it answered with the error code 401: 认证失败"),
+        ('{"code": "500"}', "it answered with the error code 500"),
+        *((it, None) for it in ("", "ok", "<html>OK</html>", '{"code": 0}', '{"code": 200}', '["<form>"]')),
+    ],
+)
+def test_a_failure_is_seen_though_it_is_answered_with_200(editor, receiver, answer, problem):
+    editor.configure(receiver.destination())
+    editor.publish(1)
+    receiver.default = Reply(answer)
+    assert [it.problem.partition(", such")[0] for it in editor.deliver().problems] == [problem] * bool(problem)
+
+
+def test_giving_up_the_last_article_clears_the_error(editor, receiver):
+    editor.configure(receiver.destination())
+    editor.publish(1)
+    receiver.default = reset
+    assert editor.deliver().error
+    Deliveries(editor.folder, editor.database).discard("portal", url_of(1))
+    assert ((report := editor.deliver()).owed, report.error) == (0, None)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_moved_or_restored_library_sends_only_what_was_owed(kind, new_database, tmp_path, receiver):
+    def titles_sent(workspace):
+        receiver.accepted.clear()
+        assert [it.owed for it in workspace.deliver()] == [0, 0]
+        with workspace.saved_searches() as searches:
+            assert [(it.name, it.destination) for it in searches.listed()] == [("冷链🧊", "群")]
+        return receiver.events
+
+    with editor_in(tmp_path) as editor:
+        editor.configure(
+            receiver.destination(), {"name": "群", "kind": "notify", "url": f"json://127.0.0.1:{receiver.port}"}
+        )
+        with (workspace := Workspace(editor.folder.root)).saved_searches() as searches:
+            searches.save("", "冷链🧊", "群")
+        editor.publish(1, 2, 3)
+        receiver.refusal = lambda body: body["article"]["title"] == "港口3" and Reply(status=500)
+        editor.deliver()
+        editor.correct(1, title="更正🧊")
+    receiver.refusal, refused = lambda _: None, receiver.requests[-1].headers["webhook-id"]
+    workspace.move_library(new_database(kind))
+    (moved := Workspace(workspace.root)).backup(tmp_path / "backup.zip")
+    restored = Workspace.restore(tmp_path / "backup.zip", tmp_path / "restored", {"library.url": new_database(kind)})
+    for it in (moved, restored):
+        assert titles_sent(it) == [("updated", "更正🧊"), ("published", "港口3")]
+        assert (receiver.accepted[-1]["id"], titles_sent(it)) == (refused, [])
+
+
 def test_a_slip_in_the_file_stops_no_decision_and_loses_none(editor, receiver):
     editor.folder.destinations_file.write_text("[[destination]\n")
     editor.publish(1)

@@ -76,7 +76,7 @@ class Alerts:
             return
         sections: list[Section] = []
         told: set[str] = set()
-        for search, hits, _ in found:
+        for search, hits, *_ in found:
             if items := [_item(it.title, it.url, it.source or it.site, it.date) for it in hits if it.url not in told]:
                 sections.append(Section(search.name, items))
                 told.update(item.url for item in items)
@@ -85,10 +85,12 @@ class Alerts:
             "Thresher: {n} new match for {names}", "Thresher: {n} new matches for {names}", len(told), names=names
         )
         with self._queued(destination, state, Notice(destination.language.translate(title), sections)) as connection:
-            for search, _, until in found:
-                mark_sent(connection, search.id, until)
+            for it in found:
+                mark_sent(connection, it.search.id, it.until)
             if told:
                 change_state(connection, state.id, alerted_at=now())
+        if failure := next((it.failure for it in found if it.failure), None):
+            raise failure
 
     def _queue_troubles(self, destination: Destination, state: DestinationState) -> None:
         """Each is told once, and again only if it ends and comes back."""

@@ -81,10 +81,8 @@ class Deliveries:
             failure = self._alerts.queue(destination, state.id, at_once) if seeks_alerts else None
             if at_once or not is_paused:
                 turn.send_owed()
-            if failure:
-                turn.note_failure(failure)
-            elif seeks_alerts and state.error and not self._outbox.due(state.id, even_early=True):
-                turn.note_success()
+            if seeks_alerts:
+                turn.note_unmade(failure)
 
     def deliver(self) -> list[DestinationReport]:
         """Try now to send all that is owed."""
@@ -121,6 +119,8 @@ class Deliveries:
         destination = self.id_of(name)
         owed = self._outbox.owed(destination, None if url is None else url_id(url))
         self._outbox.settle(destination, [it for it in owed if url or it.failures])
+        if not self._outbox.due(destination, even_early=True):  # or its error would stand until something else is sent
+            self._states.change(destination, failures=0, error=None, paused_until=None)
 
     def _taking_articles(self, name: str) -> int:
         if not named(read_destinations(self._workspace), name).takes_articles:

@@ -11,13 +11,14 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from thresher.delivery.saved_queries import is_of_the_library, query_of
+from thresher.errors import ThresherError
 from thresher.library.database import Database
 from thresher.library.reviews import ReviewFilter, Reviews
 from thresher.library.saved_searches import SavedSearch
 from thresher.library.schema import now
 from thresher.reports.settled import settled_until
 from thresher.search.connection import connect
-from thresher.search.query import Query
+from thresher.search.query import Query, QueryError
 from thresher.search.results import Hit
 from thresher.search.searcher import Searcher
 from thresher.workspace import WorkspaceFolder
@@ -29,6 +30,7 @@ class NewMatches(NamedTuple):
     search: SavedSearch
     hits: list[Hit]
     until: datetime  # any later one is new the next time
+    failure: ThresherError | None = None  # of this search alone
 
 
 class Matches:
@@ -44,10 +46,14 @@ class Matches:
 
     def new(self, searches: list[SavedSearch]) -> list[NewMatches]:
         indexed_until = settled_until(self._workspace, in_index=True) if searches else None
-        found = (
-            self._published(it) if is_of_the_library(it.query) else self._seen(it, indexed_until) for it in searches
-        )
-        return list(filter(None, found))
+        return [found for search in searches if (found := self._new(search, indexed_until))]
+
+    def _new(self, search: SavedSearch, indexed_until: datetime | None) -> NewMatches | None:
+        try:
+            return self._published(search) if is_of_the_library(search.query) else self._seen(search, indexed_until)
+        except QueryError as error:
+            failure = ThresherError("{first}: {second}", first=search.name, second=error)
+            return NewMatches(search, [], search.sent_until, failure)
 
     def _seen(self, search: SavedSearch, until: datetime | None) -> NewMatches | None:
         if not until or until <= (since := search.sent_until):

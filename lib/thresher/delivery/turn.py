@@ -85,6 +85,12 @@ class Turn:
     def note_success(self) -> None:
         self._states.change(self.id, failures=0, error=None, paused_until=None)
 
+    def note_unmade(self, error: ThresherError | None) -> None:
+        """Why an alert could not be made. It pauses nothing, as word of that very trouble may have to go out."""
+        state, stored = self._states.get(self.id), error and to_json(str(error))
+        if not state.failures and state.error != stored:
+            self._states.change(self.id, error=stored)
+
     def note_failure(self, error: ThresherError) -> None:
         """Of the destination as a whole, which is then left alone for a while."""
         failures = self._states.get(self.id).failures
@@ -111,7 +117,7 @@ class Turn:
 
     def _send_messages(self, sender: Sender, owed: list[Owed]) -> None:
         """Apprise does not tell a refusal from an outage, so a message that keeps failing goes to the back."""
-        for message in sorted(owed, key=lambda it: it.failures >= _REFUSALS_TO_GIVE_WAY):
+        for message in sorted(owed, key=lambda it: it.failures // _REFUSALS_TO_GIVE_WAY):
             if self.stopping.is_set():
                 return
             self._send(sender, [message], message.event, message.payload)

@@ -36,13 +36,16 @@ def delivery_page(request: Request, console: Console) -> Response:
 def save_destination(request: Request, console: Console, form: Form) -> Response:
     """One that is tested is stored only if the test goes through."""
     workspace, former = console.workspace, form.get("former")
-    table = _table(form, dict(named(read_destinations(workspace), former).table) if former else {})
+    held = dict(named(read_destinations(workspace), former).table) if former else {}
+    destination = checked_destination(workspace, table := _table(form, held))
     if is_tested := "test" in form:
-        console.deliveries.test(checked_destination(workspace, table))
+        console.deliveries.test(destination)
     with EDIT_LOCK:
+        if former:  # the name first, or one whose address changes too would be taken for a new one
+            store_destination(workspace, held | {"name": destination.name}, former)
         console.deliveries.addressed()  # what was decided so far is not owed to a new one
-        store_destination(workspace, table, former)
-    console.deliveries.retry(checked_destination(workspace, table).name)
+        store_destination(workspace, table, former and destination.name)
+    console.deliveries.retry(destination.name)
     return done(request, _PAGE, msg("The test went through, and it is saved.") if is_tested else msg("Saved."))
 
 

@@ -1,6 +1,8 @@
 """Requests to a destination, whose failures are told without its address."""
 
 import json
+import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
@@ -17,6 +19,8 @@ _TIMEOUTS = (10, 60)  # seconds to connect, and to wait for the answer
 _LONGEST_ANSWER = 32 << 20
 _LONGEST_PAUSE = 3600
 _OF_THE_DESTINATION = (401, 408, 429, 502, 503, 504)  # any other status may be due to one article
+# What a login or maintenance page has, and a program's "<p>OK</p>" has not.
+_PAGE = re.compile(rb"<(?:title|form|input|script|meta)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -25,13 +29,20 @@ class Answer:
     json: Any  # None if it is none
     words: str  # what it says went wrong, without secrets
     retry_after: float
+    is_page: bool  # one for people to read
 
     def require_success(self) -> None:
-        if self.status < 300:
+        """Many platforms answer 200 whatever happens, with a login page or with the true status as `code`."""
+        if self.status < 300 and self.is_page:
+            raise UnavailableError("it answered with a web page, such as a login page, so nothing arrived")
+        if self.status >= 300:
+            status, answered = self.status, msg("it answered HTTP {status}", status=self.status)
+        elif isinstance(self.json, dict) and re.fullmatch("[45][0-9]{2}", code := str(self.json.get("code"))):
+            status, answered = int(code), msg("it answered with the error code {code}", code=code)
+        else:
             return
-        answered = msg("it answered HTTP {status}", status=self.status)
         reason = msg("{first}: {second}", first=answered, second=self.words) if self.words else answered
-        if self.status not in _OF_THE_DESTINATION:
+        if status not in _OF_THE_DESTINATION:
             raise RefusedError(reason)
         error = UnavailableError(reason)
         error.retry_after = self.retry_after
@@ -74,10 +85,12 @@ class HttpClient:
         except (ValueError, RecursionError):
             data = None
         words = ""
-        if not response.ok and isinstance(data, dict):
-            words = str(data.get("message") or data.get("error") or data.get("detail") or "")
-        elif not response.ok and not body.lstrip().startswith(b"<"):
+        is_markup = body.removeprefix(BOM_UTF8).lstrip().startswith(b"<")
+        if isinstance(data, dict):
+            words = str(next(filter(None, map(data.get, ("message", "msg", "error", "detail"))), ""))
+        elif not (response.ok or is_markup):
             words = body.decode(errors="replace")
         pause = response.headers.get("Retry-After", "")
         seconds = min(float(pause), _LONGEST_PAUSE) if pause.isdecimal() else 0.0
-        return Answer(response.status_code, data, words and quoted(words, self._destination), seconds)
+        is_page = is_markup and bool(_PAGE.search(body))
+        return Answer(response.status_code, data, words and quoted(words, self._destination), seconds, is_page)

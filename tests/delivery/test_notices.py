@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from apprise import Apprise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
@@ -10,8 +11,10 @@ from selectolax.lexbor import LexborHTMLParser
 from tests.delivery.publishing import DINGTALK, FEISHU, WECOM, notice_of
 from thresher.delivery.destinations import Destination
 from thresher.delivery.kinds.notify import NotifySender, apprise_address
+from thresher.delivery.mail_address import mail_address
 from thresher.delivery.notices import MOST_PARTS, Item, Notice, Section, as_html, as_text
 from thresher.delivery.secrets import quoted
+from thresher.errors import ThresherError
 from thresher.translation import ENGLISH
 
 MARKUP = '<at user_id="all">全体</at> <a href="http://x.example">a</a>\n<@all> @all 5<6'
@@ -69,12 +72,27 @@ def test_in_mail_a_title_stays_text():
         (DINGTALK, "SEC0a1b", "dingtalk://SEC0a1b@0123456789abcdef"),
         ("", FEISHU, "feishu://0a1b2c3d-4e5f"),
         ("mailtos://news@a.example?to=b@a.example", "p@/", "mailtos://news:p%40%2F@a.example?to=b@a.example"),
+        ("mailtos://news@a.example@smtp.example", "p", "mailtos://news%40a.example:p@smtp.example"),
+        ("mailtos://news:p@a.example:465", "", "mailtos://news:p@a.example:465?mode=ssl"),
         ("mailtos://news:old@a.example", "new", "mailtos://news:new@a.example"),
         ("mailtos://news:own@a.example", "", "mailtos://news:own@a.example"),
     ],
 )
 def test_a_secret_takes_its_place_in_the_address(url, secret, address):
     assert apprise_address(url, secret) == address
+
+
+@pytest.mark.parametrize(
+    ("server", "way"), [("b.example", (465, "ssl")), ("b.example：587", (587, "starttls"))]
+)
+def test_a_mailbox_is_read_as_people_type_it(server, way):
+    address = mail_address(" news@a.example", server, "ａ@a.example；b+1@a.example、 c@a.example，")
+    mail = Apprise.instantiate(apprise_address(address, "p@/"))
+    assert (mail.user, mail.password, mail.smtp_host) == ("news@a.example", "p@/", "b.example")
+    assert (mail.port, mail.secure_mode) == way
+    assert [it for _, it in mail.targets] == ["a@a.example", "b+1@a.example", "c@a.example"]
+    with pytest.raises(ThresherError, match="'desk' is not a mail address"):
+        mail_address("news@a.example", server, "a@a.example desk")
 
 
 @pytest.mark.parametrize(

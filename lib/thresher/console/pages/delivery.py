@@ -11,6 +11,7 @@ from thresher.console.services import Console
 from thresher.console.views import Fields, Form, done, render
 from thresher.delivery.destination_editing import checked_destination, named, remove_destination, store_destination
 from thresher.delivery.destinations import read_destinations
+from thresher.delivery.mail_address import mail_address
 from thresher.errors import ThresherError
 from thresher.library.schema import now
 from thresher.messages import msg, ngettext
@@ -110,6 +111,8 @@ def _table(form: Fields, held: dict[str, Any]) -> dict[str, Any]:
         typed["troubles"] = "troubles" in form
     if url := form.get("secret_url", "").strip():
         typed["url"] = url
+    elif "mail_server" in form:
+        typed["url"] = mail_address(form.get("mail_from", ""), form["mail_server"], form.get("mail_to", ""))
     if secret := form.get("secret", "").strip():
         typed |= {"secret": secret, "secret_env": ""}
     return {key: value for key, value in (held | typed).items() if value != ""}

@@ -4,7 +4,7 @@ import logging
 import re
 from urllib.parse import quote
 
-from apprise import LOGGER_NAME, Apprise, NotifyBase
+from apprise import LOGGER_NAME, Apprise, AppriseAsset, NotifyBase
 
 from thresher.delivery.destinations import Destination
 from thresher.delivery.kinds.sender import Event, Sender, UnavailableError
@@ -15,6 +15,7 @@ from thresher.library.outbox import Delivery
 from thresher.messages import msg
 
 _SECONDS = 120
+_SENDER = AppriseAsset(app_id="Thresher", app_desc="Thresher")
 # DingTalk and Feishu take 20 KB of JSON, in which a Chinese character may be six bytes. Apprise counts characters.
 _MOST_BYTES = 8000
 # The addresses that these robots' own pages give. Apprise knows WeCom's.
@@ -27,7 +28,7 @@ logging.getLogger(LOGGER_NAME).propagate = False  # its records quote addresses
 
 class NotifySender(Sender):
     def __init__(self, destination: Destination) -> None:
-        service = Apprise.instantiate(apprise_address(destination.url, destination.secret()))
+        service = Apprise.instantiate(apprise_address(destination.url, destination.secret()), _SENDER)
         if service is None:
             raise ThresherError("Apprise cannot read the address: docs/delivery.md has examples")
         self._destination = destination
@@ -64,9 +65,11 @@ def apprise_address(url: str, secret: str) -> str:
     for pattern, scheme in _ROBOTS:
         if match := pattern.fullmatch(url):
             url = f"{scheme}://{match[1]}"
-    login = quote(secret, safe="")
-    return (
-        re.sub(r"://(?:([^/?:@]+)[^/?]*@)?", lambda it: f"://{it[1] + ':' if it[1] else ''}{login}@", url, count=1)
-        if secret
-        else url
-    )
+    if re.match(r"mailtos://[^/?]*:465(?![^/?])", url) and "mode=" not in url:  # Apprise would wait for STARTTLS there
+        url += f"{'&' if '?' in url else '?'}mode=ssl"
+
+    def with_secret(login: re.Match[str]) -> str:
+        user = (login[1] or "").partition(":")[0].replace("@", "%40")
+        return f"://{user and user + ':'}{quote(secret, safe='')}@"
+
+    return re.sub(r"://(?:([^/?]*)@)?", with_secret, url, count=1) if secret else url

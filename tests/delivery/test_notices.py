@@ -82,9 +82,7 @@ def test_a_secret_takes_its_place_in_the_address(url, secret, address):
     assert apprise_address(url, secret) == address
 
 
-@pytest.mark.parametrize(
-    ("server", "way"), [("b.example", (465, "ssl")), ("b.example：587", (587, "starttls"))]
-)
+@pytest.mark.parametrize(("server", "way"), [("b.example", (465, "ssl")), ("b.example：587", (587, "starttls"))])
 def test_a_mailbox_is_read_as_people_type_it(server, way):
     address = mail_address(" news@a.example", server, "ａ@a.example；b+1@a.example、 c@a.example，")
     mail = Apprise.instantiate(apprise_address(address, "p@/"))

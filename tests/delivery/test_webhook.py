@@ -152,7 +152,9 @@ def test_a_moved_or_restored_library_sends_only_what_was_owed(kind, new_database
     receiver.refusal, refused = lambda _: None, receiver.requests[-1].headers["webhook-id"]
     workspace.move_library(new_database(kind))
     (moved := Workspace(editor.folder.root)).backup(tmp_path / "backup.zip")
-    restored = Workspace.restore(tmp_path / "backup.zip", tmp_path / "restored", {"library.url": new_database(kind)})
+    restored = Workspace.restore(
+        tmp_path / "backup.zip", tmp_path / "restored", settings={"library.url": new_database(kind)}
+    )
     for it in (moved, restored):
         assert titles_sent(it) == [("updated", "更正🧊"), ("published", "港口3")]
         assert (receiver.accepted[-1]["id"], titles_sent(it)) == (refused, [])

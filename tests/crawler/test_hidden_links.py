@@ -1,6 +1,7 @@
 """Sites that keep their links in scripts, data, forms and viewers, crawled with no browser."""
 
 import json
+import re
 from itertools import count, pairwise
 from urllib.parse import parse_qs
 
@@ -50,8 +51,13 @@ XML = "".join(f"<row><title><![CDATA[{TITLE.format(n)}]]></title><url>/a/{n}</ur
         ('$.get("/list")', "/list", json.dumps({"d": items(0, 1)})),
         ('$.get("/list")', "/list", json.dumps({"data": {"html": ANCHORS}})),
         ("""function go(c) { $.get("/q?c=" + c, d => '<a href="/a/' + d[i].id + '">') } go(3)""", "/q?c=3", BY_ID),
+        ('axios.get("/list", {params: {col: 7}}).then(show)', "/list?col=7", items(0, 1)),
+        ('axios({method: "get", url: "/list", params: {col: 7}})', "/list?col=7", items(0, 1)),
+        ('axios("/list").then(show)', "/list", items(0, 1)),
+        ('axios.defaults.baseURL = "/api/"; axios.get("/list")', "/api/list", items(0, 1)),
+        ('const api = axios.create({baseURL: "/api"}); api.get("list")', "/api/list", items(0, 1)),
     ],
-    ids=["fetch", "ajax", "jsonp", "xml", "html", "json in json", "html in json", "ids"],
+    ids=lambda value: value[:24],
 )
 def test_a_list_that_a_script_fetches(server, task, code, path, data):
     serve(server, {"/": scripted(code), path: data})
@@ -109,6 +115,110 @@ def test_a_paged_endpoint_is_followed_to_its_end(server, task, code, beyond):
     server.default = endpoint
     assert found(server, task(NO_BROWSER).run()) == list(range(6))
     assert sum(path.startswith("/list") for path in server.paths) == 4
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'axios.post("/list", {pageNo: 1, pageSize: 2})',
+        'axios({url: "/list", method: "post", data: {pageNo: 1, pageSize: 2}})',
+        'this.$axios.post("/list", {pageNo: 1, pageSize: 2})',
+        'const api = axios.create({timeout: 5000}); api.post("/list", {pageNo: 1, pageSize: 2})',
+        'axios.request({url: "/list", method: "post", data: {pageNo: 1, pageSize: 2}})',
+    ],
+)
+def test_axios_posts_json(server, task, code):
+    pages = {1: items(0, 1), 2: items(2, 3)}
+    serve(server, {"/": scripted(code), "/list": lambda it: pages.get(json.loads(it.body)["pageNo"], "[]")})
+    assert found(server, task(NO_BROWSER).run()) == [0, 1, 2, 3]
+    posts = [(it.headers["Content-Type"], json.loads(it.body)) for it in server.requests if it.body]
+    assert posts == [("application/json", {"pageNo": number, "pageSize": 2}) for number in (1, 2, 3)]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'fetch("/list?offset=0&limit=3")',
+        'var start = 0; $.getJSON("/list", {start: start, rows: 3})',
+        "function load(page) { fetch(`/list?skip=${(page - 1) * 3}`) } load(1)",
+        'var page = 0, size = 3; $.get("/list?offset=" + page * size)',
+        'axios.post("/list", {offset: 0, limit: 3})',
+    ],
+)
+def test_an_endpoint_that_counts_items_is_asked_for_each_once(server, task, code):
+    offsets = []
+
+    def endpoint(request):
+        offsets.append(int(re.search(r"(?:offset|start|skip)\W+(\d+)", f"{request.path}{request.body}")[1]))
+        return items(*range(8)[offsets[-1] : offsets[-1] + 3])
+
+    serve(server, {"/": scripted(code)})
+    server.default = endpoint
+    assert (found(server, task(NO_BROWSER).run()), offsets) == (list(range(8)), [0, 3, 6, 9])
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        '{{"next": {next}, "previous": null, "results": {items}}}',
+        '{{"data": {items}, "links": {{"next": {next}}}, "meta": {{"a": {{"b": 1}}, "c": {{"d": 1}}}}}}',
+        '{{"paging": {{"next_page_url": {next}}}, "data": {items}}}',
+        '{{"_links": {{"next": {{"href": {next}}}}}, "items": {items}}}',
+    ],
+    ids=["outermost", "after the items", "before the items", "HAL"],
+)
+def test_an_answer_that_names_its_next_page(server, task, answer):
+    paths = ["/list", "/list?after=x7", "/list?after=k2"]
+    onward = [json.dumps(server.url(paths[1])), '"?after=k2"', "null"]
+    pages = {path: answer.format(next=onward[n], items=items(2 * n, 2 * n + 1)) for n, path in enumerate(paths)}
+    serve(server, {"/": scripted('fetch("/list")')} | pages)
+    assert found(server, task(NO_BROWSER).run()) == list(range(6))
+    assert [path for path in server.paths if path.startswith("/list")] == paths
+
+
+def test_paging_ends_at_the_stated_number_of_pages(server, task):
+    answer = '{{"page": {{"totalPages": 2}}, "rows": {}}}'
+    pages = {"/list?page=1": answer.format(items(0, 1, 2)), "/list?page=2": answer.format(items(3, 4, 5))}
+    serve(server, {"/": scripted('fetch("/list?page=1")')} | pages)
+    assert found(server, task(NO_BROWSER).run()) == list(range(6))
+    assert [path for path in server.paths if path.startswith("/list")] == list(pages)
+
+
+def rows(numbers, form="{}"):
+    return "".join(
+        form.format(f'<li><a href="/a/{n}">{TITLE.format(n)}</a><span>2025-03-04</span></li>') for n in numbers
+    )
+
+
+def test_a_hanweb_unit_is_followed_to_its_end(server, task):
+    def unit(request):
+        asked = parse_qs(request.path.partition("?")[2])
+        paging = json.loads(asked.get("paramJson", ['{"pageNo": 1, "pageSize": 3}'])[0])
+        assert asked["tagId"] == ["信息列表"]
+        shown = range(8)[(paging["pageNo"] - 1) * paging["pageSize"] :][: paging["pageSize"]]
+        pager = '<div class="pagination"><a href="javascript:;">下一页</a></div>'
+        return json.dumps({"success": True, "data": {"html": f"<ul>{rows(shown)}</ul>{pager}"}})
+
+    script = (
+        """<script src="/unitbuild.js" url="/front/page/build/unit" queryData="{'webId':'7','tagId':'信息列表'}">"""
+    )
+    serve(server, {"/": page(f"<div>{script}</script></div>")})
+    server.default = unit
+    assert found(server, task(NO_BROWSER).run()) == list(range(8))
+
+
+def test_a_hanweb_datastore_is_followed_through_its_groups(server, task):
+    def store(number):
+        onward = f'<nextgroup><![CDATA[<a href="{proxy.format(number + 1)}"></a>]]></nextgroup>' * (number < 3)
+        records = rows(range(3 * number, 3 * number + 3), "<record><![CDATA[{}]]></record>")
+        return f"<datastore><totalrecord>12</totalrecord>{onward}<recordset>{records}</recordset></datastore>"
+
+    proxy = "/module/web/jpage/dataproxy.jsp?page={}&columnid=7&unitid=9"
+    groups = {proxy.format(n): Reply(store(n), headers={"Content-Type": "text/xml"}) for n in (1, 2, 3)}
+    serve(server, {"/": page(f'<div id="9"><script type="text/xml">{store(0)}</script></div>')} | groups)
+    crawl = task(NO_BROWSER).run()
+    assert found(server, crawl) == list(range(12))
+    assert [crawl.entries[server.url(path)].role for path in groups] == ["pager"] * 3
 
 
 def test_nothing_but_a_list_is_asked_for_and_only_within_robots_txt(server, task):

@@ -44,6 +44,7 @@ _CLOSES_WHAT_IT_HOLDS = frozenset(
 )
 _STORE = b"<datastore>"
 _DATASTORE = re.compile(rb"<(?:script[^<>]*>\s*<)?datastore>(.*?)(?:</datastore>(?:\s*</script>)?|\Z)", re.S)
+_NEXT_GROUP, _AS_NEXT = re.compile(rb"(<nextgroup>\s*<!\[CDATA\[\s*<a\s[^<>]*>)(?=</a>)"), rb"\1next"  # it has no words
 _CDATA_MARK = re.compile(rb"<!\[CDATA\[|\]\]>|</?(?:recordset|record|nextgroup)>")
 
 
@@ -52,7 +53,7 @@ def parse(html: str) -> LexborHTMLParser:
     is_small = len(markup) < _SMALL_BYTES and (markup.count(b"<") // 2) ** 2 < _FEW_COPIES  # half open, half copy them
     notable = [] if is_small else _NOTABLE.findall(markup)
     if _STORE in (markup if is_small else notable) and b"<![CDATA[" in markup:  # the site's script would unpack it
-        markup = _DATASTORE.sub(lambda store: _CDATA_MARK.sub(b"", store[1]), markup)
+        markup = _DATASTORE.sub(lambda store: _CDATA_MARK.sub(b"", _NEXT_GROUP.sub(_AS_NEXT, store[1])), markup)
     if not is_small and _may_be_costly(markup, notable):
         markup = _TAG.sub(_Simplifier().rewrite, markup)
     return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)

@@ -56,12 +56,14 @@ def read_listing(data: str, link_template: str | None = None) -> Listing:
     """`link_template` is how the page makes an address of an item, as in `/show?id={id}`."""
     is_markup = data.lstrip().startswith("<")
     items = list(_xml_items(data[:_LONGEST]) if is_markup else _items(data[:_LONGEST]))
-    links = [link for item in items if (link := _link_of(item, link_template))]
+    found = [_link_of(item, link_template) for item in items]
+    links, others = list(filter(None, found)), [item for item, link in zip(items, found, strict=True) if not link]
     if not links:
         pieces = [data] if is_markup else [text for item in items for text in item.values()]
         links = links_in_html("".join(filter(_HOLDS_LINKS.search, pieces)))
-    facts = [(key, value) for item in items[-3:] for key, value in item.items()]  # the outermost close last
-    pages = next((int(it) for key, it in facts if _PAGE_COUNT.fullmatch(key) and re.fullmatch(r"\d{1,9}", it)), None)
+    facts = [fact for item in reversed(others) for fact in item.items()]  # the outermost close last
+    counts = [int(it) for key, it in facts if _PAGE_COUNT.fullmatch(key) and re.fullmatch(r"\d{1,9}", it)]
+    pages = counts[0] if len(counts) == 1 else None  # several are those of the items' files
     onward = next((it for key, it in facts if _NEXT.fullmatch(key) and _ADDRESS.fullmatch(it[:2000])), None)
     return Listing(list({link.href: link for link in links}.values()), pages, onward)
 
@@ -92,6 +94,8 @@ def _items(data: str, is_inner: bool = False) -> Iterator[Item]:
             name, item = stack.pop()
             if "rendered" in item:  # WordPress: "title": {"rendered": "…"}
                 stack[-1][1][name] = item["rendered"]
+            elif "href" in item and _NEXT.fullmatch(name):  # HAL: "next": {"href": "…"}
+                stack[-1][1][name] = item["href"]
             yield item
     yield stack[0][1]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import quote, unquote
 
-from thresher.page.links.javascript import PAGE_MARK, PAGE_NAME, Script, as_json, split
+from thresher.page.links.javascript import PAGE_MARK, PAGE_NAME, Script, as_json, expression_at, split
 from thresher.page.links.outlinks import is_followable
 from thresher.page.model import DataRequest
 
@@ -15,10 +15,12 @@ _MOST_CALLS = 30
 _CALLBACK = 2500  # characters after a call, in which its answer is dealt with
 # Each opens with plain text, by which a long script is searched quickly.
 _CALLS = (
-    re.compile(r"\.(ajax|getJSON|get|post|load|open)\s*\("),
+    re.compile(r"\.(ajax|getJSON|get|post|load|open|request)\s*\("),
     re.compile(r"(fetch)\s*\("),
     re.compile(r"(axios)\("),
 )
+_AXIOS_CLIENT = re.compile(r"(?<![\w$])([\w$]++)\s*=\s*axios\.create\(")
+_BASE_URL = re.compile(r"baseURL\s*[=:]\s*")
 _MAKES_LINKS = re.compile(r"""(?<!location\.)href|<a\b|<li\b|createElement\(["'](?:a|li)["']""")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 NAMES_A_LIST = re.compile(r"^(?:(?:https?:)?//[^/]*+)?+.*(?:list|\.json\b|news|article|latest|notice)", re.I)
@@ -152,7 +154,7 @@ def _request_of(script: Script, function: str, arguments: list[str], at: int) ->
     if function == "open":  # of an XMLHttpRequest
         sent = re.search(r"\.send\(", script.code[at : at + _CALLBACK])
         options = {"method": first, "url": second, "data": split(script.code, at + sent.end())[0] if sent else ""}
-    elif function in ("ajax", "axios", "fetch"):
+    elif function in ("ajax", "axios", "fetch", "request"):
         options = script.members(first, at) or {"url": first, **(script.members(second, at) or {})}
     else:
         data = "" if re.match(r"function\b|\(?[\w\s,]*\)?\s*=>", second) or script.function(second) else second
@@ -166,12 +168,13 @@ def _request_of(script: Script, function: str, arguments: list[str], at: int) ->
         options = {"method": "'POST'" if function == "post" else "'GET'", "url": first, "data": data}
     method = (script.value(options.get("type") or options.get("method") or "'GET'", at) or "").upper()
     href = (script.value(options.get("url", ""), at) or "").partition(" " if function == "load" else "#")[0].strip()
+    if (by_axios := _is_axios(script, at)) and is_followable(href):
+        href = _under_base_url(script, href)
     if method not in ("GET", "POST") or not is_followable(href) or not re.search(r"[/.?]", href):
         return None
     given = options.get("data") or options.get("params") or options.get("body") or "''"
     if (values := script.values(given, at)) is not None:
-        is_json = "axios" in script.code[max(at - 5, 0) : at + 5] and method == "POST"
-        data = as_json(values) if is_json else _as_form(values)
+        data = as_json(values) if by_axios and method == "POST" else _as_form(values)
     elif (text := script.value(given, at)) is not None:
         data = text
     else:
@@ -182,6 +185,19 @@ def _request_of(script: Script, function: str, arguments: list[str], at: int) ->
     if method == "GET":
         return with_page_marked(_with_query(href, data)), None
     return (href, data) if PAGE_MARK in (data := with_page_marked(data)) else (with_page_marked(href), data)
+
+
+def _is_axios(script: Script, at: int) -> bool:
+    """Whether the call is of axios, or of a client that it made."""
+    if "axios" in script.code[max(at - 5, 0) : at + 5]:
+        return True
+    return script.code.endswith(tuple(_AXIOS_CLIENT.findall(script.code)), 0, at) if "axios" in script.code else False
+
+
+def _under_base_url(script: Script, href: str) -> str:
+    given = None if "//" in href else _BASE_URL.search(script.code)
+    base = given and script.value(expression_at(script.code, given.end()), given.end())
+    return f"{base.rstrip('/')}/{href.lstrip('/')}" if base else href
 
 
 def _as_form(values: dict[str, str]) -> str:

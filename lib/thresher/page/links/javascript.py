@@ -22,6 +22,7 @@ _CHANGING = re.compile(r"\(?\s*(?:new Date|Date\.now|Math\.random)")  # only the
 _FIELD = re.compile(r"""(?:\$|jQuery|document\.getElementById)\(["']#?([\w-]+)["']\)\.(?:val\(\)|value)""")
 _PARAMETER = re.compile(r"""[\w$.]*(?:query|param|url|request)\w*\(["'](\w+)["']\)""", re.I)
 _MEMBER = re.compile(r"""["']?([\w$.-]+)["']?\s*(?::(.*))?""", re.S)
+_PRODUCT = re.compile(r"(?:([\w$.]+)|\(\s*([\w$.]+)\s*-\s*1\s*\))\s*\*\s*[\w$.]+")
 _COUNTS_PAGES = re.compile(PAGE_NAME)
 Given = Mapping[str, str | None]
 
@@ -125,6 +126,9 @@ class Script:
             return self._field(field[1])
         if parameter := _PARAMETER.fullmatch(term):
             return self._query.get(parameter[1])
+        if product := _PRODUCT.fullmatch(term):  # the items before a page, of which the first has none
+            page = self.value(product[1] or product[2], at, given, depth)
+            return "0" if page == PAGE_MARK + ("0" if product[1] else "1") else None
         if wrapped := _WRAPPED.fullmatch(term):
             return self._converted(wrapped[1], wrapped[2].strip(), at, given, depth)
         return self._variable(variable[1], at, depth) if (variable := _VARIABLE.fullmatch(term)) else None

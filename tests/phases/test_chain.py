@@ -6,7 +6,7 @@ from tests.support.server import Reply, Server
 from tests.support.sites import article, listing, shared_markup_site, text_of
 from tests.support.workspaces import entries
 from thresher.errors import ThresherError
-from thresher.phases import housekeeping
+from thresher.phases import duplicates, housekeeping
 from thresher.phases.apply_round import apply_round
 from thresher.phases.generate_fetch import generate_fetch
 from thresher.phases.index import index
@@ -197,7 +197,7 @@ def test_housekeeping_shrinks_the_tables_and_keeps_every_current_article(server,
     fetch_all()
     fetch_all(refresh=True)
     before, store = (entries(workspace).keys(), articles(workspace, server)), Store(workspace.tables_path)
-    monkeypatch.setattr(housekeeping, "_MOST_SMALL_FILES", 0)
+    monkeypatch.setattr(housekeeping, "_MOST_SMALL_FILES", 1)
     monkeypatch.setattr(housekeeping, "_FEWEST_DEAD", -1)
     monkeypatch.setattr(housekeeping, "_HISTORY_ROUNDS", 0)
     with open_job(workspace) as job:

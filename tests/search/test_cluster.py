@@ -58,7 +58,7 @@ def use_in_every_way(workspace):
             with index.updating(rebuild=True) as target:
                 target.put([kept, dropped])
         with index.updating() as target:
-            assert len(list(target.stamps())) == 2
+            assert len(list(target.stamps([url_id(kept.url), url_id(dropped.url)]))) == 2
             assert target.delete([url_id(dropped.url)]) == 1
             target.mark_synced("state")
         assert index.synced() == "state" and index.holds(kept.url)

@@ -25,13 +25,15 @@ def physical_indexes(index):
 
 def test_an_update_adds_replaces_and_deletes(index, index_searcher):
     first, second = page("first", "甲", "码头", stamp=-(2**63)), page("second", "乙", "码头", stamp=2**63 - 2)
+    stamps = {url_id(it.url): it.stamp for it in (first, second)}
     assert not index.holds(first.url)
     with pytest.raises(NoIndexError):
         index_searcher.search(Query("码头"))
     with index.updating() as target:
         assert pickle.loads(pickle.dumps(target)).put([first, second]) == 2
     with index.updating() as target:
-        assert dict(target.stamps()) == {url_id(first.url): first.stamp, url_id(second.url): second.stamp}
+        assert dict(target.stamps([*stamps, 404])) == stamps
+        assert list(target.stamps([404])) == []
         assert target.put([replace(second, text="泊位")]) == 1
         assert target.delete([url_id(first.url), 404]) == 1
     assert (names(index_searcher, "码头"), names(index_searcher, "泊位")) == ([], ["second"])
@@ -39,9 +41,12 @@ def test_an_update_adds_replaces_and_deletes(index, index_searcher):
 
 
 def test_stamps_go_past_one_window_of_results(index):
-    with index.updating() as target:
-        target.put(page(str(number), stamp=number) for number in range(10_001))
-        assert sorted(stamp for _, stamp in target.stamps()) == list(range(10_001))
+    pages = [page(str(number), stamp=number) for number in range(10_001)]
+    with index.updating(shards=2) as target:
+        target.put(pages)
+    assert sorted(stamp for _, stamp in target.stamps(url_id(it.url) for it in pages)) == list(range(10_001))
+    with index.address.session() as client:
+        assert client.count(index=index.alias)["_shards"]["total"] == 2
 
 
 def test_odd_pages_are_indexed(index, index_searcher):
@@ -51,7 +56,7 @@ def test_odd_pages_are_indexed(index, index_searcher):
     assert set(names(index_searcher)) == {"vast", "bare"}
 
 
-def test_the_synced_state_holds_only_after_a_complete_update_with_the_same_words(index):
+def test_the_synced_state_is_that_of_the_last_complete_update_with_the_same_words(index):
     assert index.synced() is None
     with index.updating() as target:
         target.mark_synced("one")
@@ -59,7 +64,7 @@ def test_the_synced_state_holds_only_after_a_complete_update_with_the_same_words
     assert replace(index, segmenter=Segmenter(["岸电桩"])).synced() is None
     with pytest.raises(KeyboardInterrupt), index.updating():
         raise KeyboardInterrupt
-    assert index.synced() is None
+    assert index.synced() == "one"
 
 
 def test_a_failed_rebuild_changes_nothing_and_is_cleared_away(index, index_searcher):

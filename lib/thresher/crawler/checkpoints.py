@@ -13,6 +13,7 @@ from thresher.tables.store import Store
 from thresher.workspace import WorkspaceFolder
 
 FORMAT = 2
+_REVISION = "revision"
 SETTLED_UNTIL, INDEXED_UNTIL = "settled until", "indexed until"
 
 
@@ -38,6 +39,22 @@ class Checkpoints:
         with self._lock:
             self._notes[work] = done_from
             replace_file(self._path, json.dumps(self._notes, indent=1).encode())
+
+    def changed_since(self, work: str, state: str = "") -> str:
+        """SQL for the entries that have changed since the work was done: all, unless its other inputs are the same."""
+        revision, done_from = self.get(work, (0, None))
+        return f"revision > {revision}" if done_from == state else "true"
+
+    def note_revision(self, work: str, revision: int, state: str = "") -> None:
+        if list(self.get(work, ())) != [revision, state]:
+            self.note(_REVISION, revision)
+            self.note(work, (revision, state))
+
+    def forget_if_ahead(self, revision: int) -> None:
+        """As it is when older tables have been put back."""
+        if self.get(_REVISION, 0) > revision:
+            self._notes = {name: self._notes[name] for name in ("format", "tables")}
+            self.note(_REVISION, revision)
 
 
 def checkpoints_of(workspace: WorkspaceFolder, store: Store) -> Checkpoints:

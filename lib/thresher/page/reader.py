@@ -73,9 +73,10 @@ class Reader:
         self.classifier: LineClassifier | None = shipped_classifier()  # travels to the executors with the reader
         self._readers: list[DocumentReader] = [*readers, BuiltInDocuments(self.fields)]
         self._extractors: list[FieldExtractor] = [Numbers(), Standards(), *extractors]
-        self.digest = xxh3_64_hexdigest(
-            repr((_RULES, self.templates, self.fields.digest, has_ocr(), *readers, *extractors)).encode()
+        self.rules_digest = xxh3_64_hexdigest(
+            repr((_RULES, self.fields.digest, has_ocr(), *readers, *extractors)).encode()
         )
+        self.digest = xxh3_64_hexdigest(repr((self.rules_digest, self.templates)).encode())
 
     @classmethod
     def load(

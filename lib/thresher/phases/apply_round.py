@@ -20,7 +20,7 @@ def apply_round(frames: Frames) -> None:
     results = f"task_results WHERE round = {number}"
     store.upsert("hosts", [Host(**host) for row in store.rows(f"SELECT hosts FROM {results}") for host in row["hosts"]])
     if whole := reported_round(store):
-        store.upsert("rounds", [whole.to_row()])
+        store.upsert("rounds", [whole])
     _merge_proposals(
         frames, frames.table("task_results").where(f"round = {number}").select(F.inline("entries")), number
     )
@@ -31,7 +31,7 @@ def _merge_proposals(frames: Frames, proposals: DataFrame, round_number: int) ->
 
     Only changes are written, and more inlinks alone are not worth a row.
     """
-    stored = frames.sql("SELECT * FROM entries").join(F.broadcast(proposals.select("id")), "id", "left_semi")
+    stored = frames.entries_among(proposals)
     rivals = proposals.withColumn("is_new", F.lit(True)).unionByName(stored.withColumn("is_new", F.lit(False)))
     rivals = frames.gathered(rivals)
 

@@ -4,6 +4,7 @@ import logging
 import time
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from math import inf
 from threading import Thread
 
 from thresher.crawler.generate.due import next_due
@@ -17,12 +18,14 @@ from thresher.phases.inject import inject
 from thresher.phases.job import Job
 from thresher.phases.pagerank import pagerank
 from thresher.phases.schedule import make_due
-from thresher.phases.updatedb import finalize_crawldb, update_derived, update_frontier
+from thresher.phases.updatedb import finalize_crawldb, update_articles, update_derived, update_frontier
 from thresher.translation import translate
 from thresher.web.revisit import FIRST_RETRY
 
-_PUBLISH_SECONDS, _PUBLISH_ROUNDS = 600.0, 25  # a long crawl makes its finds searchable this often
+_PUBLISH_SECONDS, _PUBLISH_ROUNDS = 600.0, 25  # a long crawl brings every table and the index up to date this often
 _PUBLISHING_SHARE = 0.1  # but spends no more of its time on that
+_SERVICE_ROUND = 12.0  # seconds; a crawl that runs forever indexes after each round, so that news is found within 30
+_RANKING_CHANGE = 0.02  # the share of a large graph's pages that must have been read before it is ranked again
 _FRUITLESS_ARTICLES = 2000  # with none on topic, after which a focused crawl gives up
 _LONGEST_SLEEP = 60.0  # after which the editor's files are looked at again
 
@@ -46,6 +49,9 @@ class Crawl:
     interrupted: bool = False
     is_fetching: bool = False  # or about to, or applying what was fetched
     _rank_at: float = 0.0
+    _publish_at: float = 0.0
+    _publish_round: int = _PUBLISH_ROUNDS
+    _indexing_seconds: float = 0.0
     _preparing_index: Thread = field(init=False)
     _edit_times: dict[str, int] | None = None
 
@@ -61,9 +67,11 @@ class Crawl:
 
     def _crawl(self) -> End:
         job, self.is_fetching = self.job, True
+        self._publish_at = time.time() + _PUBLISH_SECONDS
         end = self._fetch_rounds()
+        self._publish_at = 0.0
         while self.forever and end is End.NOTHING_DUE:
-            self._publish()
+            self._keep_up()
             self._sleep_until(next_due(job.store, job.settings, revisits=True), _LONGEST_SLEEP)
             job.due_by = time.time()
             self._take_edits()
@@ -82,10 +90,10 @@ class Crawl:
 
     def _fetch_rounds(self) -> End:
         job, has_waited = self.job, False
-        publish_at, publish_round = time.time() + _PUBLISH_SECONDS, self.rounds + _PUBLISH_ROUNDS
         while (end := self._reason_to_end()) is None:
             left = None if self.max_pages is None else self.max_pages - job.progress.counts.requests
-            if (whole := generate_fetch(job, left)) is None:
+            seconds = max(_SERVICE_ROUND, self._indexing_seconds) if self.forever else inf
+            if (whole := generate_fetch(job, left, seconds)) is None:
                 # A first retry is worth waiting for, as long as waiting brings pages.
                 due = next_due(job.store, job.settings, revisits=False)
                 if has_waited or due is None or due > time.time() + FIRST_RETRY:
@@ -96,12 +104,8 @@ class Crawl:
             self.rounds += 1
             has_waited &= not whole.counts.fetched
             self._take_edits()
-            if not self._reason_to_end() and (time.time() > publish_at or self.rounds >= publish_round):
-                seconds = self._publish()
-                publish_at = time.time() + max(_PUBLISH_SECONDS, seconds / _PUBLISHING_SHARE)
-                publish_round = self.rounds + _PUBLISH_ROUNDS
-                if self.forever:  # the open web never runs out of links, and revisits must not wait for that
-                    job.due_by = time.time()
+            if not self._reason_to_end():
+                self._keep_up()
         return end
 
     def _reason_to_end(self) -> End | None:
@@ -134,22 +138,39 @@ class Crawl:
         inject(job)
         update_frontier(job)
 
-    def _publish(self) -> float:
-        started, self.is_fetching = time.time(), False
+    def _keep_up(self) -> None:
+        """Do what is due between two rounds."""
+        job = self.job
+        if self.forever:
+            started, self.is_fetching = time.time(), False
+            update_articles(job)
+            self._index()
+            self._indexing_seconds = time.time() - started
+        if (started := time.time()) > self._publish_at or self.rounds >= self._publish_round:
+            self._publish()
+            self._publish_at = time.time() + max(_PUBLISH_SECONDS, (time.time() - started) / _PUBLISHING_SHARE)
+            self._publish_round = self.rounds + _PUBLISH_ROUNDS
+            if self.forever:  # the open web never runs out of links, and revisits must not wait for that
+                job.due_by = time.time()
+        self.is_fetching = True
+
+    def _publish(self) -> None:
+        self.is_fetching = False
         update_frontier(self.job)
         update_derived(self.job, self._rank)
+        self._index()
+
+    def _index(self) -> None:
         self._preparing_index.join()
         index(self.job)
-        self.is_fetching = True
-        return time.time() - started
 
     def _rank(self, job: Job) -> None:
         if (started := time.time()) >= self._rank_at:
-            pagerank(job)
+            pagerank(job, _RANKING_CHANGE)
             self._rank_at = started + (time.time() - started) / _PUBLISHING_SHARE
 
     def _sleep_until(self, due: float | None, longest: float) -> None:
         self.job.progress.phase = N_("waiting")
-        until = min(due or float("inf"), time.time() + longest)
+        until = min(due or inf, time.time() + longest)
         while time.time() < until and not self.job.control.stop_requested():
             time.sleep(0.2)

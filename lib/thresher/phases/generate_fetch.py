@@ -3,11 +3,13 @@
 import time
 from dataclasses import replace
 from functools import partial
+from math import inf
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
+from thresher.config import with_values
 from thresher.crawler.fetch.executor import FetchRound
 from thresher.crawler.generate.due import IS_VISITED, LEVEL, Due, is_in_reach
 from thresher.crawler.generate.plan import LEVELS, Plan
@@ -24,21 +26,24 @@ _LISTS_PER_TASK = 16
 _WITNESSES_PER_FOLDER, _WITNESSES_PER_SITE = 30, 100
 
 
-def generate_fetch(job: Job, most_requests: int | None = None) -> Round | None:
+def generate_fetch(job: Job, most_requests: int | None = None, most_seconds: float = inf) -> Round | None:
     """Fetch one round. Nothing is done while a round awaits updatedb, or when nothing is due."""
-    store = job.store
+    store, frames = job.store, job.frames
     if store.awaits_updatedb():
         return None
     number = store.last_round("segments") + 1
     job.progress.phase = N_("planning")
     correct_future_times(job)
-    due = Due(job.settings, time.time(), job.due_by)
-    if (plan := due.plan(store, lambda: job.frames.spark.sparkContext.defaultParallelism, most_requests)) is None:
+    settings = with_values(job.settings, {"fetch.round_seconds": min(job.settings.fetch.round_seconds, most_seconds)})
+    due = Due(settings, time.time(), job.due_by)
+    if (
+        plan := due.plan(store, frames.rows, lambda: frames.spark.sparkContext.defaultParallelism, most_requests)
+    ) is None:
         return None
 
     after_crash = bool(job.control.task_statuses())
     job.control.forget_tasks()
-    context = replace(job.context(), early_training=early_training(job.inputs, store))
+    context = replace(job.context(), settings=settings, early_training=early_training(job.inputs, store))
     fetch_round = FetchRound(
         context, number, plan.budgets, plan.owners, store.path, job.due_by, job.progress.started_at, after_crash
     )

@@ -1,30 +1,39 @@
 """index: send OpenSearch the on-topic articles that have changed, and take out those that have gone."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
 from threading import Thread
+from typing import NamedTuple
 
-import pyarrow as pa
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from thresher.crawler.checkpoints import INDEXED_UNTIL, SETTLED_UNTIL, digest
 from thresher.errors import ThresherError
 from thresher.messages import N_
 from thresher.phases.attachments import with_attached_text
-from thresher.phases.index_task import load_articles
+from thresher.phases.index_task import STAMPED, load_articles, stale_articles
 from thresher.phases.job import Job
+from thresher.phases.stamps import has_changes, importance, stamped
 from thresher.search.connection import Connection, connect
 from thresher.search.document import RoundFigures
 from thresher.search.index import Index, Target
-from thresher.tables.frames import mapped
+from thresher.tables.frames import broadcast_if_few, mapped
 from thresher.tables.rounds import read_rounds
-from thresher.tables.schemas import CHANGES
 
-_IMPORTANCE_STEPS = 25  # PageRank moves a little with every crawl; a document is sent again only for a whole step
-_STAMPS = pa.schema([("id", pa.int64()), ("stamp", pa.int64())])
-_SHOWN = ("title", "text", "attached", "author", "source", "date", "categories", "details", "first_seen")
+_ARTICLES_PER_SHARD = 2_000_000
+
+
+class _State(NamedTuple):
+    """What the index was last brought up to. It holds this itself, as JSON."""
+
+    revision: int
+    round: int
+    ranking: str
+    shards: int
 
 
 @contextmanager
@@ -45,32 +54,56 @@ def _index_of(job: Job, connection: Connection) -> Index:
 
 
 def index(job: Job, rebuild: bool = False) -> None:
-    job.progress.phase = N_("indexing")
+    """An index is built again if it is outgrown, or if the checkpoints do not know it: it may be of other tables."""
+    job.progress.phase, store = N_("indexing"), job.store
     with connect(job.inputs.workspace) as connection:
         search_index = _index_of(job, connection)
-        state = digest(job.store.state(CHANGES, "crawldb", "ranks"), job.settings.rank)
-        if rebuild or search_index.synced() != state:
-            rounds = read_rounds(job.store)
+        synced = search_index.synced()
+        held = _State(*json.loads(synced)) if synced and synced in job.checkpoints.get("indexed", ()) else None
+        shards = 1 << (job.frames.count("entries WHERE relevant") // _ARTICLES_PER_SHARD).bit_length()
+        held = None if rebuild or (held and held.shards < shards) else held
+        ranking = digest(store.state("ranks"), job.settings.rank)
+        state = _State(store.revision(), store.applied_round(), ranking, held.shards if held else shards)
+        if state != held:
+            rounds = read_rounds(store, after=held.round if held else 0)
             search_index.put_rounds(
                 [RoundFigures(it.number, it.finished_at, seconds=it.seconds, **asdict(it.counts)) for it in rounds]
             )
-            with search_index.updating(rebuild) as target:
-                _send_changes(job, target)
-                target.mark_synced(state)
+            with search_index.updating(not held, shards) as target:
+                if not held:
+                    _load(
+                        job,
+                        target,
+                        stamped(job.frames.bodies, job.settings.rank.relevance_weight, None),
+                        store.size("segments"),
+                    )
+                elif held.ranking != ranking:
+                    _send_changes(job, target, None)
+                elif has_changes(job.frames, held.revision):
+                    _send_changes(job, target, held.revision)
+                job.checkpoints.note("indexed", [json.dumps(it) for it in (held, state) if it])
+                target.mark_synced(json.dumps(state))
     job.checkpoints.note(INDEXED_UNTIL, job.checkpoints.get(SETTLED_UNTIL))
 
 
-def _send_changes(job: Job, target: Target) -> None:
-    frames, weight = job.frames.bodies, job.settings.rank.relevance_weight
-    importance = weight * F.col("confidence") + (1 - weight) * F.coalesce("scaled_pagerank", F.lit(0.0))
-    stamp = F.xxhash64(*_SHOWN, F.array_sort("parts"), F.array_sort("copies"), F.round(importance * _IMPORTANCE_STEPS))
-    articles = with_attached_text(frames, frames.sql("SELECT * FROM articles WHERE relevant"))
-    articles = articles.withColumns({"importance": importance, "stamp": stamp})
+def _send_changes(job: Job, target: Target, since: int | None) -> None:
+    """The executors compare the stamps with the index's, and then read the text of those that differ."""
+    frames = job.frames.bodies
+    stamps = stamped(frames, job.settings.rank.relevance_weight, since)
+    stale = mapped(stamps, partial(stale_articles, target), STAMPED).localCheckpoint(eager=False)
+    segments, count = frames.segments_at(stale.select(F.inline("segments")))
+    if count:
+        ranks = frames.sql("SELECT * FROM ranks").join(broadcast_if_few(stale.select("id"), count), "id", "left_semi")
+        with frames.narrowed(segments=segments, ranks=ranks):
+            _load(job, target, stale, count)
 
-    if held := dict(target.stamps()):
-        table = pa.table([list(held), list(held.values())], _STAMPS)
-        indexed = frames.spark.createDataFrame(table)
-        gone = indexed.join(articles, "id", "left_anti").select("id").toArrow()
-        target.delete(gone["id"].to_pylist())
-        articles = articles.join(indexed, ["id", "stamp"], "left_anti")
-    mapped(articles, partial(load_articles, target), _STAMPS).collect()
+
+def _load(job: Job, target: Target, stamps: DataFrame, count: int) -> None:
+    frames = job.frames.bodies
+    stamps = broadcast_if_few(stamps.where("stamp IS NOT NULL").select("id", "stamp"), count)
+    # The semi-join goes down to `entries`, before the view's own joins.
+    articles = frames.sql("SELECT * FROM articles WHERE relevant")
+    articles = (articles if frames.is_small else articles.join(stamps, "id", "left_semi")).join(stamps, "id", "inner")
+    articles = with_attached_text(frames, articles)
+    rows = articles.withColumn("importance", importance(job.settings.rank.relevance_weight))
+    mapped(rows, partial(load_articles, target), STAMPED).collect()

@@ -69,6 +69,7 @@ def open_job(workspace: WorkspaceFolder, watcher: Watcher | None = None, creates
         store.verify()
         control.forget_stop()
         checkpoints = checkpoints_of(workspace, store)
+        checkpoints.forget_if_ahead(store.revision())
         with _heartbeat(control, progress, watcher), ExitStack() as session:
             frames = Frames(lambda: session.enter_context(_spark(workspace)), store)
             yield Job(inputs, frames, control, checkpoints, progress)

@@ -8,25 +8,30 @@ from thresher.phases.job import Job
 from thresher.tables.frames import Frames
 from thresher.tables.schemas import UNREACHABLE, Outcome, Status
 
+_CHANGE_LINKS = (Outcome.FETCHED, Outcome.REDIRECT, Outcome.GONE)
+
 
 def update_links(frames: Frames) -> None:
     """Add the links of the pages fetched since the last time, in place of their old ones."""
     store = frames.store
     if (applied := store.applied_round()) <= (done := store.last_round("linkdb")):
         return
-    files = [file for file in store.files("segments") if file.last_round > done]
-    changes_links = F.col("outcome").isin(Outcome.FETCHED, Outcome.REDIRECT, Outcome.GONE)
-    fetches = frames.bodies.table("segments", files).where(changes_links & F.col("round").between(done + 1, applied))
+    unlinked = f"round BETWEEN {done + 1} AND {applied} AND outcome IN {_CHANGE_LINKS}"
+    if not store.count(f"segments WHERE {unlinked}"):
+        store.commit("linkdb", [], round_number=applied)
+        return
+    fetches = frames.bodies.table("segments", [it for it in store.files("segments") if it.last_round > done])
+    fetches = fetches.where(unlinked)
     # A page that keeps its content through an outage keeps its links too.
-    if store.count(held := f"entries WHERE status = '{Status.RETRY}' AND round IS NOT NULL"):
+    if frames.count(held := f"entries WHERE status = '{Status.RETRY}' AND round IS NOT NULL"):
         kept = frames.bodies.sql(f"SELECT id AS page, round AS kept FROM {held}")
         fetches = fetches.join(F.broadcast(kept), F.expr("id = page AND round > kept"), "left_anti")
-    latest = fetches.groupBy("id").agg(F.max("round").alias("round"))
+    latest = frames.gathered(fetches).groupBy("id").agg(F.max("round").alias("round"))
 
-    sources = latest.select(F.col("id").alias("source_id"))
+    sources = F.broadcast(fetches.select(F.col("id").alias("source_id")))
     rewritten, parts = frames.files_with("linkdb", sources), []
     if rewritten:
-        others = frames.table("linkdb", rewritten).join(F.broadcast(sources), "source_id", "left_anti")
+        others = frames.table("linkdb", rewritten).join(sources, "source_id", "left_anti")
         parts = frames.write_files("linkdb", others)
     pages = fetches.join(F.broadcast(latest), ["id", "round"], "left_semi")
     parts += frames.write_files("linkdb", pages.select("round", "id", "url", "outlinks"), link_batches)
@@ -42,7 +47,7 @@ def shorten_paths(job: Job, to_unreachable: bool = False) -> None:
     state = digest(limit, store.applied_round(), job.checkpoints.get("injected"))
     if not store.applied_round() or job.checkpoints.get("paths shortened for") == state:
         return
-    if limit is None and not (to_unreachable and store.count(f"entries WHERE depth = {UNREACHABLE}")):
+    if limit is None and not (to_unreachable and job.frames.count(f"entries WHERE depth = {UNREACHABLE}")):
         return
     update_links(job.frames)
     query = f"""

@@ -17,9 +17,17 @@ def finish_moves(job: Job) -> None:
 
     That must be the same text, or of the same kind and its own: a parked domain has one page for every address.
     """
-    frames, applied = job.frames, job.store.applied_round()
-    if job.checkpoints.get("moves finished for") == applied or not job.store.count(_REDIRECTED):
-        return
+    frames = job.frames
+    if frames.count(_REDIRECTED):
+        changed = f"entries WHERE {job.checkpoints.changed_since('moves finished')}"
+        led_to = "url IN (SELECT redirects_to FROM entries WHERE redirects_to IS NOT NULL)"
+        if frames.count(f"{changed} AND redirects_to IS NOT NULL") or frames.count(f"{changed} AND {led_to}"):
+            _finish_moves(job)
+        job.checkpoints.note_revision("moves finished", job.store.revision())
+
+
+def _finish_moves(job: Job) -> None:
+    frames = job.frames
     pages = frames.sql(f"SELECT * FROM {_REDIRECTED}")
     hops = frames.sql(f"SELECT url AS target, redirects_to AS onward FROM entries WHERE status = '{Status.REDIRECT}'")
     ends = pages.select("id", F.col("redirects_to").alias("target"), "kind", "signature")
@@ -28,31 +36,30 @@ def finish_moves(job: Job) -> None:
     targets = frames.sql(f"""
         SELECT url AS target, kind AS new_kind, signature AS new_signature FROM entries
         WHERE status = '{Status.FETCHED}'""")
-    pairs = ends.join(targets, "target", "inner")
+    pairs = targets.join(F.broadcast(ends), "target", "inner")
     is_its_own = F.expr("kind = new_kind AND count(*) OVER (PARTITION BY new_signature) = 1")
     moved = pairs.withColumn("has_moved", (F.col("signature") == F.col("new_signature")) | is_its_own)
-    pages = pages.join(moved.where("has_moved"), "id", "left_semi")
+    pages = pages.join(F.broadcast(moved.where("has_moved")), "id", "left_semi")
     frames.revise(_without_content(pages, Status.REDIRECT, F.col("reason"), job.settings.revisit.longest))
-    job.checkpoints.note("moves finished for", applied)
 
 
 def drop_soft_404s(job: Job) -> None:
     """Articles with the text that their site gave for a made-up address, read before that was known."""
     query = """
-        SELECT page.* FROM entries page
-        JOIN entries probe ON probe.site = page.site AND probe.signature = page.signature
+        SELECT /*+ BROADCAST(probe) */ page.* FROM entries probe
+        JOIN entries page ON probe.site = page.site AND probe.signature = page.signature
         WHERE probe.role = 'probe' AND page.kind = 'article' AND page.depth > 0"""
-    if job.store.count(f"({query})"):
+    if job.frames.count(f"({query})"):
         job.frames.revise(_without_content(job.frames.sql(query), Status.GONE, F.lit(Reason.SOFT_404), DAY))
 
 
 def drop_replaced_files(job: Job) -> None:
     """A file that its article no longer embeds is no part of it."""
     query = """
-        SELECT file.* FROM entries file JOIN entries article ON article.url = file.part_of
+        SELECT /*+ BROADCAST(file) */ file.* FROM entries file JOIN entries article ON article.url = file.part_of
         WHERE file.role = 'embedded' AND article.kind = 'article'
         AND NOT coalesce(array_contains(article.attachments, file.id), false)"""
-    if job.store.count(f"({query})"):
+    if job.frames.count(f"({query})"):
         unused = {"kind": F.lit("other"), "relevant": F.lit(False), "part_of": F.lit(None).cast("string")}
         job.frames.revise(job.frames.sql(query).withColumns(unused))
 

@@ -1,44 +1,77 @@
 """The parts of updatedb that follow a change of templates, keywords, rules or models, with no refetch."""
 
+from dataclasses import asdict
 from functools import partial
 
+import pyarrow as pa
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from thresher.crawler.checkpoints import digest
 from thresher.crawler.update import reprocess
+from thresher.crawler.update.memories import StoredMemories
 from thresher.messages import N_
+from thresher.page.templates.rules import Template
 from thresher.phases.apply_round import apply_round
 from thresher.phases.job import Job
 from thresher.phases.schedule import end_rests
+from thresher.tables.frames import mapped
 from thresher.tables.schemas import SCHEMAS, Reason, Status
 
+_KEYS = pa.schema({"id": pa.int64(), "round": pa.int64(), "url": pa.string()})
+_RETRAINING_SHARE = 0.1  # of the stored pages, that a change of templates must reach for the models to learn again
 _ENTRY = ", ".join(SCHEMAS["crawldb"].names)
 
 
 def reread_pages(job: Job) -> None:
     """Read the stored bytes again, as a round of its own, if they would now give other text or terms."""
-    inputs, frames = job.inputs, job.frames
-    state = digest(inputs.reader.digest, inputs.analyzer.digest, job.settings.extract)
-    if _is_stale(job, "read by", state):
-        _reread(job, "kind != 'feed'")
+    inputs, notes = job.inputs, job.checkpoints
+    state = digest(inputs.reader.rules_digest, inputs.analyzer.digest, job.settings.extract)
+    is_stale = _is_stale(job, "read by", state)
+    before, templates = [Template(**it) for it in notes.get("templates", ())], list(inputs.reader.templates)
+    if not is_stale and before == templates:
+        return
+    if job.store.applied_round():
+        frames = job.frames.bodies
         # What was taken for an error page was not stored, so the site is asked again.
-        missing = frames.sql("SELECT * FROM entries").where(F.col("reason") == Reason.SOFT_404)
-        frames.revise(missing.withColumn("next_fetch", F.lit(0.0)))
-        job.checkpoints.note("read by", state)
+        is_missing = F.col("reason") == Reason.SOFT_404
+        pages = frames.sql("SELECT * FROM entries").where(F.expr("kind != 'feed'") | is_missing)
+        pages = pages.select(*_KEYS.names)
+        if not is_stale:
+            pages = mapped(pages, partial(reprocess.matching, _changed(before, templates)), _KEYS)
+        pages = pages.localCheckpoint(eager=False)
+        if _reread(job, pages.where("round IS NOT NULL")) > _RETRAINING_SHARE * job.store.size("segments"):
+            notes.note("trained for", None)
+        if frames.count(missing := f"entries WHERE round IS NULL AND status = '{Status.GONE}'"):
+            asked_again = frames.sql(f"SELECT * FROM {missing}").join(pages.where("round IS NULL"), "id", "left_semi")
+            frames.revise(asked_again.withColumn("next_fetch", F.lit(0.0)))
+    notes.note("read by", state)
+    notes.note("templates", list(map(asdict, templates)))
+
+
+def _changed(before: list[Template], now: list[Template]) -> list[Template]:
+    """Those whose pages may now be read otherwise. The first that matches counts, so their order matters too."""
+    is_reordered = [it for it in before if it in now] != [it for it in now if it in before]
+    return [it for it in before + now if is_reordered or (it in before) != (it in now)]
 
 
 def read_wanted_pages_whole(job: Job) -> None:
     """Those that were read abridged, and that another model, threshold or ruling has since put on topic."""
-    if job.store.count(f"entries WHERE {(wanted := 'abridged AND relevant')}"):
-        _reread(job, wanted)
+    if job.frames.count(wanted := "entries WHERE abridged AND relevant"):
+        _reread(job, job.frames.bodies.sql(f"SELECT id, round FROM {wanted}"))
 
 
-def _reread(job: Job, condition: str) -> None:
-    job.progress.phase = N_("reading again")
-    number, columns = job.store.last_round("segments") + 1, f"{_ENTRY}, content_at, content_type, raw"
-    pages = job.frames.bodies.sql(f"SELECT {columns} FROM pages WHERE raw IS NOT NULL AND {condition}")
-    job.frames.write_round(pages, partial(reprocess.reread, job.context(), _memories(job), number), number)
-    apply_round(job.frames)
+def _reread(job: Job, pages: DataFrame) -> int:
+    """The entries with these ids and rounds. Returns how many they are."""
+    job.progress.phase, frames = N_("reading again"), job.frames.bodies
+    segments, count = frames.segments_at(pages)
+    if count:
+        with frames.narrowed(segments=segments, entries=frames.entries_among(pages, count)):
+            rows = frames.sql(f"SELECT {_ENTRY}, content_at, content_type, raw FROM pages WHERE raw IS NOT NULL")
+        number = job.store.last_round("segments") + 1
+        frames.write_round(rows, partial(reprocess.reread, job.context(), _memories(job), number), number)
+        apply_round(job.frames)
+    return count
 
 
 def review_links(job: Job) -> None:
@@ -79,5 +112,5 @@ def _is_stale(job: Job, work: str, state: str) -> bool:
     return bool(job.checkpoints.get(work) != state)
 
 
-def _memories(job: Job) -> dict[str, str]:
-    return {row["site"]: row["memory"] for row in job.store.rows("SELECT site, memory FROM hosts")}
+def _memories(job: Job) -> StoredMemories:
+    return StoredMemories(job.store.path, job.store.files("hosts"))

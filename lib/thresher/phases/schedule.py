@@ -7,6 +7,7 @@ from pyspark.sql import functions as F
 
 from thresher.crawler.frontier.memory import SiteMemory
 from thresher.crawler.generate.due import IS_VISITED
+from thresher.phases.housekeeping import merge_changes
 from thresher.phases.job import Job
 from thresher.tables.schemas import Host
 
@@ -15,8 +16,12 @@ _CLOCK_SLACK = 300.0  # seconds by which the machines of a cluster may disagree
 
 def make_due(job: Job) -> None:
     """Make every visited page due now, and end the rest of every site."""
-    later = job.frames.sql(f"SELECT * FROM entries WHERE {IS_VISITED} AND next_fetch > 0")
-    job.frames.revise(later.withColumn("next_fetch", F.lit(0.0)))
+    frames, is_later = job.frames, f"{IS_VISITED} AND next_fetch > 0"
+    # In place: as changes, they would be as many as the pages, and every later step would take them for news.
+    merge_changes(frames)
+    if files := frames.files_with("crawldb", is_later):
+        rows = frames.table("crawldb", files).withColumn("next_fetch", F.expr(f"if({is_later}, 0D, next_fetch)"))
+        frames.write("crawldb", rows, removed=files)
     end_rests(job)
 
 

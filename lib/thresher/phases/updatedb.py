@@ -44,19 +44,30 @@ def update_derived(job: Job, rank: Callable[[Job], None] | None = None) -> None:
     shorten_paths(job, to_unreachable=True)
     drop_soft_404s(job)  # after which nothing changes the pages that are ranked
     with job.beside(follow_links):
-        rejudge_articles(job)
-        read_wanted_pages_whole(job)
-        judge_notices(job)
-        finalize_crawldb(job)
+        update_articles(job)
+        merge_changes(job.frames)
     follow_links(job)  # reading pages whole may have made a round
     compact_tables(job)
 
 
+def update_articles(job: Job) -> None:
+    """All that the index depends on, but for the ranks."""
+    rejudge_articles(job)
+    read_wanted_pages_whole(job)
+    judge_notices(job)
+    _settle_articles(job)
+
+
 def finalize_crawldb(job: Job) -> None:
     """The least after which `crawldb` is current, and shows no article twice."""
+    _settle_articles(job)
+    merge_changes(job.frames)
+
+
+def _settle_articles(job: Job) -> None:
+    merge_changes(job.frames, only_if_many=True)
     drop_soft_404s(job)
     drop_replaced_files(job)
     inherit_first_seen(job)
     find_copies(job)
-    merge_changes(job.frames)
     job.checkpoints.note(SETTLED_UNTIL, time.time())

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from opensearchpy import OpenSearch
@@ -29,17 +30,17 @@ class Target:
     name: str
     segmenter: Segmenter
 
-    def stamps(self) -> Iterator[tuple[int, int]]:
-        """The id and stamp of every document. They are read as sort values, so no document is opened."""
-        body: dict[str, Any] = {"size": _STAMPS_AT_ONCE, "sort": ["id", "stamp"], "stored_fields": "_none_"}
+    def stamps(self, ids: Iterable[int]) -> Iterator[tuple[int, int]]:
+        """The id and stamp of those that it holds. They are read as sort values, so no document is opened."""
+        remaining = iter(ids)
         with self.address.session() as client:
-            client.indices.refresh(index=self.name)
-            while reply := client.search(
-                index=self.name, body=body, filter_path="hits.hits.sort", allow_partial_search_results=False
-            ):
-                pairs = [tuple(hit["sort"]) for hit in reply["hits"]["hits"]]
-                yield from pairs
-                body["search_after"] = pairs[-1]
+            while some := list(islice(remaining, _STAMPS_AT_ONCE)):
+                query = {"terms": {"id": some}}
+                body = {"query": query, "size": len(some), "sort": ["id", "stamp"], "stored_fields": "_none_"}
+                reply = client.search(
+                    index=self.name, body=body, filter_path="hits.hits.sort", allow_partial_search_results=False
+                )
+                yield from (tuple(hit["sort"]) for hit in reply.get("hits", {}).get("hits", ()))
 
     def put(self, documents: Iterable[Document]) -> int:
         sources = (page_source(document, self.segmenter) for document in documents)
@@ -51,7 +52,7 @@ class Target:
         with self.address.session() as client:
             return bulk(client, self.name, ({"_op_type": "delete", "_id": str(key)} for key in ids))
 
-    def mark_synced(self, state: str | None) -> None:
+    def mark_synced(self, state: str) -> None:
         """Note which state of the tables the index holds, once all that was sent is on disk."""
         self.flush()
         with self.address.session() as client:
@@ -80,7 +81,7 @@ class Index:
         return live.meta.get("synced") if live else None
 
     @contextmanager
-    def updating(self, rebuild: bool = False) -> Iterator[Target]:
+    def updating(self, rebuild: bool = False, shards: int = 1) -> Iterator[Target]:
         """The live index; or a new one, which takes its place only if the block ends well."""
         alias = Alias(self.alias)
         with self.address.session() as client:
@@ -91,9 +92,11 @@ class Index:
             kept = None if rebuild else self._usable(client)
             target = Target(self.address, kept.name if kept else alias.new_index(), self.segmenter)
             if kept:
-                target.mark_synced(None)  # if this update is cut short, the index holds no known state
+                client.indices.refresh(index=kept.name)  # to see what an update that was cut short has sent
             else:
-                client.indices.create(index=target.name, body=pages_definition(self.segmenter))
+                definition = pages_definition(self.segmenter)
+                definition["settings"]["number_of_shards"] = shards
+                client.indices.create(index=target.name, body=definition)
         yield target
         target.flush()
         if not kept:

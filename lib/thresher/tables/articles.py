@@ -21,7 +21,7 @@ class Article:
     time: str | None  # ISO 8601, where the page gives the time of day
     score: float
     relevant: bool
-    pagerank: float | None  # None until the pagerank phase has seen the page
+    pagerank: float  # the lowest, 0.15, until the page has been ranked
     site: str
     categories: dict[str, str]
     language: str | None

@@ -37,7 +37,8 @@ class DataFile(NamedTuple):
     path: str
     size: int
     rows: int
-    last_round: int  # 0 where it is not recorded
+    first_round: int  # 0 where it is not recorded
+    last_round: int
 
 
 class DeltaTables:
@@ -103,7 +104,12 @@ class DeltaTables:
     def files(self, name: str) -> list[DataFile]:
         def listed() -> list[DataFile]:
             added = pa.table(self.table(name).get_add_actions(flatten=True)).to_pylist()
-            return [DataFile(it["path"], it["size_bytes"], it["num_records"], it.get("max.round") or 0) for it in added]
+            return [
+                DataFile(
+                    it["path"], it["size_bytes"], it["num_records"], it.get("min.round") or 0, it.get("max.round") or 0
+                )
+                for it in added
+            ]
 
         return list(self.remembered(name, [name], listed))
 

@@ -7,8 +7,9 @@ So Spark reads the files that `Store` lists, its tasks write files, and `Store` 
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
@@ -29,13 +30,17 @@ _GLOB_SIGNS = re.compile(r"[][{}*?\\]")  # which Spark would act on in a folder'
 _PARTS = pa.schema({name: pa.int64() if hint is int else pa.string() for name, hint in Part.__annotations__.items()})
 _BODY_BATCH_BYTES = 8_000_000
 _CODEGEN = "spark.sql.codegen.factoryMode"
+_MOST_BROADCAST = 3_000_000  # narrow rows that fit in every executor
+_MOST_ON_THE_DRIVER = 1_000_000  # URLs that it scans itself, if there is a cluster to do it
+_FEW_FILES = 8  # which are sooner read than searched
 _FEW_ROWS = 20_000  # below which compiling a query, or shuffling its rows, takes longer than running it
 
 
 class Frames:
     def __init__(self, start_spark: Callable[[], SparkSession], store: Store, most_batch_bytes: int = 0) -> None:
         self._start_spark, self.store, self._most_batch_bytes = start_spark, store, most_batch_bytes
-        self._registered: dict[str, list[int]] = {}
+        self._registered: dict[str, list[object]] = {}
+        self._narrowed: dict[str, DataFrame] = {}
 
     @cached_property
     def spark(self) -> SparkSession:
@@ -51,6 +56,10 @@ class Frames:
     def is_started(self) -> bool:
         return "spark" in vars(self)
 
+    @property
+    def is_small(self) -> bool:
+        return sum(map(self.store.size, (CHANGES, "crawldb", "segments"))) < _FEW_ROWS
+
     def for_another_thread(self) -> Self:
         return type(self)(lambda: self.spark, Store(self.store.path))
 
@@ -64,25 +73,46 @@ class Frames:
 
     def sql(self, query: str) -> DataFrame:
         """SQL over the tables as they are now, and the views `entries`, `pages` and `articles`."""
-        versions: dict[str, list[int]] = {}
+        versions: dict[str, list[object]] = {}
         for name in names_in(query):
-            if name in VIEWS:
+            if name in self._narrowed:
+                versions[name] = [self._narrowed[name]]
+            elif name in VIEWS:
                 versions[name] = [version for used in names_in(VIEWS[name]) for version in versions[used]]
             else:
                 versions[name] = [self.store.table(name).version()]
             if self._registered.get(name) != versions[name]:
                 # As a plan, since a view that is kept as SQL is parsed and analysed again wherever it is named.
-                (self._view(name) if name in VIEWS else self.table(name)).createOrReplaceTempView(name)
+                self._relation(name).createOrReplaceTempView(name)
                 self._registered[name] = versions[name]
-        return self.spark.sql(query)
+        return self.spark.sql(self._with_safe_hints(query))
+
+    @contextmanager
+    def narrowed(self, **parts: DataFrame) -> Iterator[None]:
+        """Queries that are made in the block see only these parts of the tables or views so named."""
+        before, self._narrowed = self._narrowed, self._narrowed | parts
+        try:
+            yield
+        finally:
+            self._narrowed = before
+
+    def rows(self, query: str) -> Iterable[dict[str, Any]]:
+        """A short answer, in the SQL of the views. A cluster works it out; one machine is quicker without Spark."""
+        if self.is_started and self.store.size("crawldb") > _MOST_ON_THE_DRIVER and self._is_on_a_cluster:
+            return [row.asDict() for row in self.sql(query).collect()]
+        return self.store.few_rows(query)
+
+    def count(self, rows: str) -> int:
+        """How many there are of `TABLE WHERE …`."""
+        return int(next(iter(self.rows(f"SELECT count(*) AS n FROM {rows}")))["n"])
 
     def gathered(self, rows: DataFrame) -> DataFrame:
         """While the tables are small, in one partition, which Spark groups and joins with no shuffle."""
-        return rows.coalesce(1) if self._is_small else rows
+        return rows.coalesce(1) if self.is_small else rows
 
     def table(self, name: str, files: Sequence[DataFile] | None = None) -> DataFrame:
         """A table's rows, or those in some of its files."""
-        self.spark.conf.set(_CODEGEN, "NO_CODEGEN" if self._is_small else "FALLBACK")
+        self.spark.conf.set(_CODEGEN, "NO_CODEGEN" if self.is_small else "FALLBACK")
         folder = _GLOB_SIGNS.sub(r"\\\g<0>", self.store.spark_location(name))
         paths = [f"{folder}/{file.path}" for file in (self.store.files(name) if files is None else files)]
         rows = self.spark.read.schema(from_arrow_schema(SCHEMAS[name])).parquet(*paths)
@@ -91,13 +121,30 @@ class Frames:
     def of_entries(self, entries: Sequence[Entry]) -> DataFrame:
         return self.spark.createDataFrame(pa.Table.from_batches([to_batch(entries, SCHEMAS["crawldb"])]))
 
-    def files_with(self, name: str, keys: DataFrame) -> list[DataFile]:
-        """The table's files that hold a row with one of these values in the columns of the same names."""
+    def entries_among(self, ids: DataFrame, count: int = 0) -> DataFrame:
+        """The entries with these ids, whose `count` matters if it may exceed a round's.
+
+        Only the files that hold them are read whole.
+        """
+        ids, files = broadcast_if_few(ids.select("id"), count), self.store.files("crawldb")
+        parts = {"crawldb": self.table("crawldb", self.files_with("crawldb", ids))} if len(files) > _FEW_FILES else {}
+        with self.narrowed(**parts):
+            return self.sql("SELECT * FROM entries").join(ids, "id", "left_semi")
+
+    def segments_at(self, keys: DataFrame) -> tuple[DataFrame, int]:
+        """The rows of `segments` with these ids and rounds, and how many at most. No other round's file is read."""
+        counts = {row["round"]: row["count"] for row in keys.groupBy("round").count().collect()}
+        files = [it for it in self.store.files("segments") if any(it.first_round <= n <= it.last_round for n in counts)]
+        keys = broadcast_if_few(keys.select("id", "round"), count := sum(counts.values()))
+        return self.table("segments", files).join(keys, ["id", "round"], "left_semi"), count
+
+    def files_with(self, name: str, keys: DataFrame | str) -> list[DataFile]:
+        """The table's files with a row that has one of these keys, in columns so named, or meets this condition."""
         if not (files := self.store.files(name)):
             return []
-        rows = self.table(name, files).select(*keys.columns, F.col("_metadata.file_name").alias("file"))
-        found = rows.join(F.broadcast(keys), keys.columns, "left_semi").select("file").distinct()
-        names = {row["file"] for row in found.collect()}
+        rows = self.table(name, files).withColumn("file", F.col("_metadata.file_name"))
+        found = rows.where(keys) if isinstance(keys, str) else rows.join(keys, keys.columns, "left_semi")
+        names = {row["file"] for row in self.gathered(found.select("file")).distinct().collect()}
         return [file for file in files if file.path in names]
 
     def write(
@@ -128,16 +175,31 @@ class Frames:
 
     def revise(self, entries: DataFrame, work: Work = iter, round_number: int | None = None) -> None:
         """Change or add entries of `crawldb`. A changed one carries the revision that it was read with."""
-        revision, now = self.store.table(CHANGES).version() + 1, time.time()
+        revision, now = self.store.revision() + 1, time.time()
         self.write(CHANGES, entries, lambda batches: revised(revision, now, work(batches)), round_number)
 
     @property
-    def _is_small(self) -> bool:
-        return sum(map(self.store.size, (CHANGES, "crawldb", "segments"))) < _FEW_ROWS
+    def _is_on_a_cluster(self) -> bool:
+        return str(self.spark.sparkContext.master).partition("[")[0] != "local"
 
-    def _view(self, name: str) -> DataFrame:
-        rows = self.spark.sql(VIEWS[name])
+    def _relation(self, name: str) -> DataFrame:
+        if name in self._narrowed:
+            return self._narrowed[name]
+        if name not in VIEWS:
+            return self.table(name)
+        rows = self.spark.sql(self._with_safe_hints(VIEWS[name]))
         return self.gathered(rows) if name == "entries" else rows
+
+    def _with_safe_hints(self, query: str) -> str:
+        """The views broadcast the waiting changes, which after a change of rules may be as many as the URLs."""
+        return (
+            query if self.store.size(CHANGES) <= _MOST_BROADCAST else query.replace("BROADCAST(later)", "MERGE(later)")
+        )
+
+
+def broadcast_if_few(rows: DataFrame, count: int) -> DataFrame:
+    """For a join, with narrow rows of which there are at most so many."""
+    return F.broadcast(rows) if count <= _MOST_BROADCAST else rows
 
 
 def mapped(rows: DataFrame, work: Work, schema: pa.Schema) -> DataFrame:

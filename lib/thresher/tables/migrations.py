@@ -8,6 +8,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
+from dataclasses import fields
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ from thresher.tables.delta import FORMAT_PROPERTY, DeltaTables
 from thresher.tables.parquet import FILE_ROWS, write_parts
 from thresher.tables.rounds import sum_reports
 from thresher.tables.rows import to_batch
-from thresher.tables.schemas import CHANGES, FORMAT, SCHEMAS, Entry, Host, TaskResult
+from thresher.tables.schemas import CHANGES, FORMAT, ROW_TYPES, SCHEMAS, Entry, Host, TaskResult
 
 Batches = Iterable[pa.RecordBatch]
 _STANDING = """crawldb c LEFT ANTI JOIN (SELECT id, replaces FROM crawldb WHERE replaces IS NOT NULL) r
@@ -54,7 +55,7 @@ def _migrate_table(tables: DeltaTables, name: str, rows_of: Callable[[DeltaTable
     stored, schema = tables.table(name).schema().fields, SCHEMAS[name]
     is_rewritten = name in ("crawldb", "segments") and [field.name for field in stored] == schema.names
     if rows_of and not is_rewritten:
-        tables.commit(name, write_parts(tables.path, name, rows_of(tables)), "overwrite")
+        tables.commit(name, write_parts(tables.path, name, _with_defaults(name, rows_of(tables))), "overwrite")
     if name == CHANGES and (applied := tables.last_round("crawldb")) > tables.last_round(name):
         tables.commit(name, [], round_number=applied)
     for field in tables.table(name).schema().fields:
@@ -62,6 +63,15 @@ def _migrate_table(tables: DeltaTables, name: str, rows_of: Callable[[DeltaTable
             comment = schema.field(field.name).metadata[b"comment"].decode()
             tables.table(name).alter.set_column_metadata(field.name, {"comment": comment})
     tables.table(name).alter.set_table_properties({FORMAT_PROPERTY: str(FORMAT)}, raise_if_not_exists=False)
+
+
+def _with_defaults(name: str, batches: Batches) -> Batches:
+    """A column that they lack gets the default of its field."""
+    defaults = {field.name: field.default for field in fields(ROW_TYPES[name])}
+    for batch in batches:
+        missing = [column for column in SCHEMAS[name] if column.name not in batch.schema.names]
+        added = [pa.repeat(pa.scalar(defaults[column.name], column.type), len(batch)) for column in missing]
+        yield pa.record_batch([*batch.columns, *added], [*batch.schema.names, *(column.name for column in missing)])
 
 
 def _query(tables: DeltaTables, query: str) -> Iterator[pa.RecordBatch]:
@@ -93,7 +103,7 @@ def _rounds(tables: DeltaTables) -> Batches:
     reports = defaultdict(list)
     for row in _rows(tables, "SELECT round, fetched_at, report FROM segments WHERE outcome = 'report'"):
         reports[row["round"]].append(_report(row))
-    yield to_batch([sum_reports(*it).to_row() for it in sorted(reports.items())], SCHEMAS["rounds"])
+    yield to_batch([sum_reports(*it) for it in sorted(reports.items())], SCHEMAS["rounds"])
 
 
 def _task_results(tables: DeltaTables) -> Batches:
@@ -119,13 +129,12 @@ def _crawldb(tables: DeltaTables) -> Batches:
         # A 304 would keep a list's scripts, which format 1 did not read, from ever being read,
         # and would keep a maintenance page in the real one's place.
         **{it: f"CASE WHEN kind IN ('article', 'feed') THEN {it} END" for it in ("etag", "last_modified")},
-        "inlinks": "1",
-        "abridged": "NULL",
         "first_read": "own.first_read",
         "first_seen": "CASE WHEN c.relevant OR c.round IS NULL THEN least(own.first_read, folded.first_read) END",
-        **dict.fromkeys(("replaces", "outage_since", "redirects_to", "feed_date", "attachments", "request"), "NULL"),
+        "replaces": "NULL",
     }
-    columns = ", ".join(f"""{changed.get(name, f'c."{name}"')} AS "{name}\"""" for name in SCHEMAS["crawldb"].names)
+    stored = {field.name: f'c."{field.name}"' for field in tables.table("crawldb").schema().fields}
+    columns = ", ".join(f'{value} AS "{name}"' for name, value in (stored | changed).items())
     query = f"""
         WITH own AS (SELECT id, min(fetched_at) AS first_read FROM segments WHERE terms IS NOT NULL GROUP BY id),
         folded AS (SELECT {_ARTICLE} AS article, min(own.first_read) AS first_read FROM {_STANDING}
@@ -136,10 +145,10 @@ def _crawldb(tables: DeltaTables) -> Batches:
 
 
 def _segments(tables: DeltaTables) -> Batches:
-    names = SCHEMAS["segments"].names
     for file in tables.files("segments"):
-        for batch in tables.open_file("segments", file).iter_batches(256, columns=[it for it in names if it != "time"]):
-            batch = batch.append_column("time", pa.nulls(len(batch), pa.string())).select(names)
+        parquet = tables.open_file("segments", file)
+        kept = [name for name in parquet.schema_arrow.names if name in SCHEMAS["segments"].names]
+        for batch in parquet.iter_batches(256, columns=kept):
             yield batch.filter(pc.is_valid(batch["url"]))
 
 

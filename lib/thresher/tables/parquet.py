@@ -15,7 +15,8 @@ from thresher.s3 import file_system_of
 from thresher.tables.rows import to_batch
 from thresher.tables.schemas import SCHEMAS, Segment, TaskResult
 
-FILE_ROWS = {"crawldb": 25_000, "hosts": 200, "rounds": 1000}  # where a changed row costs a rewrite of its file
+# Where a changed row costs a rewrite of its file.
+FILE_ROWS = {"crawldb": 25_000, "linkdb": 100_000, "hosts": 200, "rounds": 1000}
 _BATCH_BYTES, _GROUP_BYTES = 2_000_000, 24_000_000  # of rows held as objects, and as Arrow
 _PAGE_OPTIONS = {"use_dictionary": False, "write_statistics": ["round", "outcome", "id", "url"]}
 _BY_ROUND = ("segments", "linkdb")  # whose files are skipped by the rounds that they hold

@@ -2,31 +2,22 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import fields
 from typing import Any
 
-from thresher.tables.schemas import Counts, RoundRow
+from thresher.tables.schemas import Counts
+from thresher.tables.schemas import Round as Round
 from thresher.tables.store import Store
 
 
-@dataclass
-class Round:
-    number: int
-    finished_at: float
-    seconds: float
-    counts: Counts
-
-    def to_row(self) -> RoundRow:
-        return RoundRow(self.number, self.finished_at, self.seconds, **asdict(self.counts))
-
-
-def read_rounds(store: Store) -> list[Round]:
-    rows = store.few_rows("SELECT * FROM rounds ORDER BY round")
+def read_rounds(store: Store, after: int = 0) -> list[Round]:
+    rows = store.rows(f"SELECT * FROM rounds WHERE round > {after} ORDER BY round")
     return [Round(row.pop("round"), row.pop("finished_at"), row.pop("seconds"), Counts(**row)) for row in rows]
 
 
 def total_counts(store: Store) -> Counts:
-    return sum((whole.counts for whole in read_rounds(store)), Counts())
+    sums = ", ".join(f"coalesce(sum({it.name}), 0) AS {it.name}" for it in fields(Counts))
+    return Counts(**store.few_rows(f"SELECT {sums} FROM rounds")[0])
 
 
 def reported_round(store: Store) -> Round | None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
+from functools import cache
 from itertools import accumulate, chain, starmap
 from operator import attrgetter
 from types import NoneType, UnionType
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import pyarrow as pa
 
@@ -14,19 +15,33 @@ _PLAIN = {int: pa.int64(), float: pa.float64(), str: pa.string(), bool: pa.bool_
 
 
 def schema_of(row_type: Any) -> pa.Schema:
-    """Each field is `Annotated` with its column's comment."""
-    hints = {name: get_args(hint) for name, hint in get_type_hints(row_type, include_extras=True).items()}
-    return pa.schema(pa.field(name, _arrow_type(it), metadata={"comment": says}) for name, (it, says) in hints.items())
+    """Each field is `Annotated` with its column's comment, or is a dataclass whose own fields are columns."""
+    return pa.schema(column for _, column in _columns(row_type))
 
 
 def to_batch(rows: Sequence[Any], schema: pa.Schema) -> pa.RecordBatch:
-    columns = [_column(list(map(attrgetter(field.name), rows)), field.type) for field in schema]
+    row_type: Any = type(rows[0]) if rows else None
+    paths = {column.name: path for path, column in _columns(row_type)} if rows and is_dataclass(rows[0]) else {}
+    columns = [_column(list(map(attrgetter(paths.get(it.name, it.name)), rows)), it.type) for it in schema]
     return pa.RecordBatch.from_arrays(columns, schema=schema)
 
 
 def from_batch(batch: pa.RecordBatch | pa.Table, row_type: type[Row]) -> Iterator[Row]:
     columns = (batch.column(field.name).to_pylist() for field in fields(row_type))  # type: ignore[arg-type]
     return starmap(row_type, zip(*columns, strict=True))
+
+
+@cache
+def _columns(row_type: Any) -> list[tuple[str, pa.Field]]:
+    """Each with the attribute that holds it."""
+    hints, columns = get_type_hints(row_type, include_extras=True), []
+    for field in fields(row_type):
+        if get_origin(hint := hints[field.name]) is not Annotated:
+            columns += [(f"{field.name}.{path}", column) for path, column in _columns(hint)]
+        else:
+            name, (value_type, comment) = field.metadata.get("column", field.name), get_args(hint)
+            columns.append((field.name, pa.field(name, _arrow_type(value_type), metadata={"comment": comment})))
+    return columns
 
 
 def _column(values: list[Any], arrow_type: pa.DataType) -> pa.Array:

@@ -1,6 +1,6 @@
 """The tables, and the row that each holds. The comments here go into the Delta schemas, and from there into the manual.
 
-A new column is a field here, a step in migrations.py, and a higher FORMAT.
+A new column is a field here and a higher FORMAT. Old rows get its default, unless migrations.py gives them more.
 """
 
 from dataclasses import astuple, dataclass, field
@@ -110,6 +110,8 @@ class Entry:
     confidence: Annotated[float | None, "The score on a scale from 0 to 1, with the threshold at 0.5."] = None
     categories: Annotated[str | None, "JSON: its category in each facet."] = None
     memory: Annotated[str | None, "JSON: a seed's metadata."] = None
+    digest: Annotated[int | None, "A hash of all that search shows of its content."] = None
+    family: Annotated[int | None, "A hash that an article shares with its copies and its later pages."] = None
     first_read: Annotated[float | None, "When it was first stored as an article."] = None
     first_seen: Annotated[float | None, "When it, a copy or its former address was first stored as on topic."] = None
     abridged: Annotated[bool | None, "True if it was read without what its site repeats, being far off topic."] = None
@@ -188,15 +190,13 @@ class Counts:
 
 
 @dataclass
-class _RoundTimes:
-    round: RoundNumber = 0
-    finished_at: Annotated[float, "When its last task ended."] = 0.0
-    seconds: Annotated[float, "How long its longest task took."] = 0.0
-
-
-@dataclass
-class RoundRow(Counts, _RoundTimes):
+class Round:
     """A round's figures."""
+
+    number: RoundNumber = field(metadata={"column": "round"})
+    finished_at: Annotated[float, "When its last task ended."]
+    seconds: Annotated[float, "How long its longest task took."]
+    counts: Counts
 
 
 @dataclass(slots=True)
@@ -240,7 +240,7 @@ ROW_TYPES: dict[str, type] = {
     "segments": Segment,
     "task_results": TaskResult,
     "hosts": Host,
-    "rounds": RoundRow,
+    "rounds": Round,
     "linkdb": Link,
     "ranks": Rank,
 }

@@ -69,6 +69,10 @@ class Store(DeltaTables):
         """The newest round that updatedb has applied."""
         return self.last_round(CHANGES)
 
+    def revision(self) -> int:
+        """No entry has a higher one, and every later change will."""
+        return self.table(CHANGES).version()
+
     def awaits_updatedb(self) -> bool:
         return self.last_round("segments") > self.applied_round()
 

@@ -8,6 +8,8 @@ from thresher.tables.schemas import CHANGES, SCHEMAS
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
+LOWEST_RANK = 0.15  # of a page that nothing links to, or that has not been ranked yet
+
 LATEST_CHANGES = f"""
 SELECT /*+ BROADCAST(later) */ changed.* FROM {CHANGES} changed
 LEFT ANTI JOIN (SELECT id, revision FROM {CHANGES} WHERE replaces IS NOT NULL) later
@@ -30,10 +32,11 @@ JOIN segments s ON s.id = e.id AND s.round = e.round
 """
 
 # One row for each article, with its later parts and its copies. The text is joined last, so it is never held.
-ARTICLES = """
+ARTICLES = f"""
 SELECT a.id, a.url, a.site, s.title, s.text, s.author, s.source, s.date, s.time, s.language, s.file_type,
        s.breadcrumb, s.details, s.records, a.score, a.relevant, a.confidence, a.categories, s.fetched_at,
-       r.pagerank, r.scaled AS scaled_pagerank, later.parts, same.copies,
+       coalesce(r.pagerank, CAST({LOWEST_RANK} AS DOUBLE)) AS pagerank, r.scaled AS scaled_pagerank,
+       later.parts, same.copies,
        coalesce(a.first_seen, a.first_read) AS first_seen
 FROM entries a
 LEFT JOIN (

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from xxhash import xxh3_64_intdigest
+
 from thresher.crawler.fetch.attachments import tie_files
 from thresher.crawler.fetch.fingerprints import identify
 from thresher.crawler.frontier.filters import UrlFilters
@@ -58,7 +60,7 @@ class PageParser:
             self.apply(entry, verdict, terms, page.breadcrumb)
             tie_files(entry, page, self.filters.rules)
             _describe(segment, page)
-            segment.score = entry.score
+            segment.score, entry.digest = entry.score, _digest(segment)
             segment.terms = terms.to_bytes() if page.kind == "article" else None
             entry.round, entry.abridged = segment.round, page.is_abridged or None
         return pages
@@ -107,6 +109,11 @@ def _describe(segment: Segment, page: Page) -> None:
         "fields": page.fields,
     }
     segment.details = _json({name: value for name, value in details.items() if value})
+
+
+def _digest(segment: Segment) -> int:
+    shown = (segment.title, segment.text, segment.author, segment.source, segment.date, segment.time, segment.details)
+    return xxh3_64_intdigest("\0".join(it or "" for it in shown).encode("utf-16", "surrogatepass")) >> 1
 
 
 def _json(value: Any) -> str | None:

@@ -1,7 +1,8 @@
 """Which URLs are due, and the plan for the next round."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from thresher.crawler.generate.plan import LEVELS, Plan, UrlCount, plan_round, round_size
 from thresher.settings import Settings
@@ -9,6 +10,7 @@ from thresher.tables.rounds import total_counts
 from thresher.tables.schemas import UNREACHABLE, Status
 from thresher.tables.store import Store
 
+Rows = Callable[[str], Iterable[dict[str, Any]]]  # from SQL
 _HEAD_START = 250  # requests; a crawl that wants every page gains nothing from the smallest rounds
 LEVEL = f"CAST(floor(priority * {LEVELS}) AS INT)"
 IS_VISITED = f"status NOT IN {Status.UNVISITED}"
@@ -36,13 +38,13 @@ class Due:
         again = f"({IS_RETRY} AND next_fetch <= {self.now}) OR ({IS_VISITED} AND next_fetch <= {self.run_started})"
         return f"({is_in_reach(self.settings)} AND ({is_wanted(self.settings)} OR {again}))"
 
-    def plan(self, store: Store, slots: Callable[[], int], most_requests: int | None) -> Plan | None:
+    def plan(self, store: Store, rows_of: Rows, slots: Callable[[], int], most_requests: int | None) -> Plan | None:
         """None if nothing is due, in which case `slots` is not asked how many tasks can run at once."""
         query = f"""
             SELECT site, {LEVEL} AS level, count(*) AS urls, count(coalesce(round, outage_since)) AS stored
             FROM entries WHERE {self.condition} GROUP BY 1, 2
             UNION ALL SELECT site, NULL, count(*), 0 FROM entries WHERE {IS_VISITED} GROUP BY 1"""
-        counts = [UrlCount(**row) for row in store.rows(query)]
+        counts = [UrlCount(**row) for row in rows_of(query)]
         resting = {row["site"] for row in store.rows(f"SELECT site FROM hosts WHERE resting_until > {self.now}")}
         if all(count.level is None or count.site in resting for count in counts):
             return None

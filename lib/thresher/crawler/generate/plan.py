@@ -13,6 +13,8 @@ _FIRST_ROUND, _GROWTH = 200, 4
 _REQUESTS_PER_TASK = 2500  # one task sees every site at once, which focuses better and costs little below this
 _HANDED_OUT = 2  # due URLs for each request, so that a task has a choice when verdicts change its mind
 _FEWEST_HANDED_OUT = 5000
+# Sites with nothing due take part while their hashes are few beside the round. Links to the others wait for the next.
+_IDLE_HASHES_PER_URL, _FEWEST_IDLE_HASHES, _HASHES_PER_SITE = 20, 50_000, 50  # a site's memory weighs as much
 _VISITED_PER_TASK = 1_000_000  # hashes, which bound a task's memory
 
 
@@ -93,12 +95,16 @@ def _hand_out(sites: defaultdict[str, _Site], due: list[UrlCount], wanted: int, 
 def _assign(sites: dict[str, _Site], resting: set[str], tasks: int, size: int) -> Plan:
     """Each site goes to the task with the least so far. One with nothing due may still be linked to in the round."""
     work, hashes = [0] * tasks, [0] * tasks
+    idle_room = max(_IDLE_HASHES_PER_URL * sum(site.due for site in sites.values()), _FEWEST_IDLE_HASHES)
     plan = Plan([], [], dict.fromkeys(resting, -1))
     for name, site in sorted(sites.items(), key=lambda item: (-item[1].due, item[0])):
         task = min(range(tasks), key=(work if site.due else hashes).__getitem__)
-        if name in resting or (hashes[task] + site.visited > _VISITED_PER_TASK and work[task]):
+        idle_weight = 0 if site.due else site.visited + _HASHES_PER_SITE
+        is_full = hashes[task] + site.visited > _VISITED_PER_TASK and work[task]
+        if name in resting or is_full or idle_weight > idle_room:
             plan.owners[name] = -1
         else:
+            idle_room -= idle_weight
             work[task] += site.due
             hashes[task] += site.visited
             plan.owners[name] = task

@@ -11,18 +11,19 @@ from thresher.crawler.context import CrawlContext
 from thresher.crawler.fetch.attachments import url_to_filter
 from thresher.crawler.fetch.parser import Reading, is_likely_off_topic
 from thresher.crawler.frontier.memory import SiteMemory
+from thresher.crawler.update.memories import StoredMemories
 from thresher.page.maintext.repeated import RepeatedText
+from thresher.page.templates.rules import Template, first_match
 from thresher.tables.rows import from_batch, to_batch
 from thresher.tables.schemas import SCHEMAS, Entry, Outcome, Reason, Segment, Status, TaskResult
 from thresher.topic.terms import Terms
-from thresher.topic.yields import SiteYield
 
 _NOTABLE_SHIFT = 0.04  # a smaller one is not worth a row
 Batches = Iterable[pa.RecordBatch]
 
 
 def reread(
-    context: CrawlContext, memories: dict[str, str], round_number: int, batches: Batches
+    context: CrawlContext, memories: StoredMemories, round_number: int, batches: Batches
 ) -> Iterator[Segment | TaskResult]:
     """Entries with their stored bytes, to new rows of `segments`."""
     repeated_on = cache(lambda site: SiteMemory.from_json(memories.get(site)).repeated.to_data())
@@ -39,6 +40,14 @@ def reread(
                 entry.reason = reason
         yield from (reading.segment for reading in readings)
         yield TaskResult(round_number, [reading.entry for reading in readings])
+
+
+def matching(templates: list[Template], batches: Batches) -> Iterator[pa.RecordBatch]:
+    """The rows whose `url` one of the templates matches."""
+    for batch in batches:
+        yield batch.filter(
+            pa.array([bool(first_match(templates, url)) for url in batch["url"].to_pylist()], pa.bool_())
+        )
 
 
 def rejudge(context: CrawlContext, batches: Batches) -> Iterator[pa.RecordBatch]:
@@ -73,9 +82,9 @@ def _together(documents: list[Terms]) -> Terms:
     return Terms(ids, np.bincount(places, np.concatenate([it.weights for it in documents])).astype(float))
 
 
-def review(context: CrawlContext, memories: dict[str, str], batches: Batches) -> Iterator[pa.RecordBatch]:
+def review(context: CrawlContext, memories: StoredMemories, batches: Batches) -> Iterator[pa.RecordBatch]:
     """Entries that were held back or are waiting, to those that the rules and models now see otherwise."""
-    yields = {site: SiteMemory.from_json(memory).yields for site, memory in memories.items()}
+    yields_of = cache(lambda site: SiteMemory.from_json(memories.get(site)).yields)
     for batch in batches:
         changed = []
         for before in from_batch(batch, Entry):
@@ -86,7 +95,7 @@ def review(context: CrawlContext, memories: dict[str, str], batches: Batches) ->
                 entry.status, entry.reason, entry.priority = Status.FILTERED, reason, 0.0
             else:
                 entry.status, entry.reason, entry.priority = Status.WAITING, None, entry.priority or 1.0
-                context.scorer.prioritize(context.scorer.queued(entry), yields.get(entry.site) or SiteYield())
+                context.scorer.prioritize(context.scorer.queued(entry), yields_of(entry.site))
             if entry != before:
                 changed.append(entry)
         yield to_batch(changed, SCHEMAS["crawldb"])

@@ -6,7 +6,7 @@ from tests.support.server import Reply, Server
 from tests.support.sites import article, listing, shared_markup_site, text_of
 from tests.support.workspaces import entries
 from thresher.errors import ThresherError
-from thresher.phases import duplicates, housekeeping
+from thresher.phases import housekeeping
 from thresher.phases.apply_round import apply_round
 from thresher.phases.generate_fetch import generate_fetch
 from thresher.phases.index import index

@@ -11,6 +11,8 @@ from thresher.phases.job import Job
 from thresher.tables.frames import Frames, broadcast_if_few
 from thresher.tables.schemas import SCHEMAS
 
+_OFF_TOPIC = "attachments IS NOT NULL AND NOT relevant"
+
 
 def judge_notices(job: Job) -> None:
     """A short notice that is off topic on its own is judged again together with its files."""

@@ -76,8 +76,8 @@ def _writing(workspace: WorkspaceFolder, _scratch: Path) -> Steps:
     yield "index --rebuild", [THRESHER, "index", folder, "--rebuild"]
     write_settings(folder / "thresher.toml", {"topic.threshold": 0.6})
     yield "judging again", [THRESHER, "updatedb", folder]
-    workspace.templates_file.write_text('[any]\nurl = "/never$"\nbody = "main"\n')
-    yield "extracting again", [THRESHER, "updatedb", folder]
+    workspace.templates_file.write_text('[any]\nurl = "."\nbody = "main"\n')
+    yield "extracting all again", [THRESHER, "updatedb", folder]
 
 
 if __name__ == "__main__":

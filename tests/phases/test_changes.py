@@ -37,7 +37,7 @@ def test_only_what_changed_is_read_ranked_and_sent(server, workspace, monkeypatc
         with open_job(workspace, creates=True) as job:
             Crawl(job).run(refresh)
         with connection.client() as client:
-            hits = client.search(index="thresher", body={"seq_no_primary_term": True})["hits"]["hits"]
+            hits = client.search(index=workspace.settings.search.index, body={"seq_no_primary_term": True})["hits"]["hits"]
         shown = {it.url: (it.text, it.copies) for it in current_articles(store)}
         assert {it["_source"]["url"]: (it["_source"]["text"], it["_source"]["copies"]) for it in hits} == shown
         sent.update({it["_source"]["url"]: (it["_index"], it["_seq_no"]) for it in hits})

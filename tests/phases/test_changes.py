@@ -37,13 +37,13 @@ def test_only_what_changed_is_read_ranked_and_sent(server, workspace, monkeypatc
         with open_job(workspace, creates=True) as job:
             Crawl(job).run(refresh)
         with connection.client() as client:
-            hits = client.search(index=workspace.settings.search.index, body={"seq_no_primary_term": True})["hits"]["hits"]
+            hits = client.search(index=name, body={"seq_no_primary_term": True})["hits"]["hits"]
         shown = {it.url: (it.text, it.copies) for it in current_articles(store)}
         assert {it["_source"]["url"]: (it["_source"]["text"], it["_source"]["copies"]) for it in hits} == shown
         sent.update({it["_source"]["url"]: (it["_index"], it["_seq_no"]) for it in hits})
         return sorted(url.removeprefix(server.origin) for url, _ in sent.items() - before.items()), job
 
-    store, sent = Store(workspace.tables_path), {}
+    store, sent, name = Store(workspace.tables_path), {}, workspace.settings.search.index
     server.routes = {"/": listing("/a", "/same", "/long.html"), "/a": Reply(article("a"), headers={"ETag": "1"})}
     server.routes |= {"/same": article("same")} | {f"/long{n}.html": part(text_of(n)) for n in ("", "_2")}
     with connect(workspace) as connection, Server(host="127.0.0.2") as other:

@@ -10,11 +10,13 @@ import pytest
 import requests
 from apprise import NotifyBase
 
-from tests.delivery.publishing import DINGTALK, FEISHU, WECOM, notice_of, settle
+from tests.delivery.publishing import DINGTALK, FEISHU, WECOM, editor_in, notice_of, settle
 from tests.library.stored import FETCHED_AT, store_pages
+from tests.support.databases import KINDS
 from tests.support.server import Reply
 from thresher import Workspace
 from thresher.api import crawling
+from thresher.config import write_settings
 from thresher.delivery import alerts, matches
 from thresher.delivery.deliveries import Deliveries
 from thresher.delivery.destinations import read_destinations
@@ -58,6 +60,23 @@ def test_a_broken_source_is_told_once_within_the_hours_and_after_an_outage(edito
     assert [editor.deliver().error for _ in range(2)] == [None, None]
     ((subject, body),) = mailbox.mails
     assert (subject, "port.example is failing: gave up: HTTP 503" in body) == ("Thresher: trouble in ports", True)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_destination_that_keeps_failing_is_told_of_once(kind, new_database, tmp_path, mailbox, receiver, monkeypatch):
+    monkeypatch.setattr(alerts, "_FAILURES_TO_TELL", 3)
+    with editor_in(tmp_path, new_database(kind)) as editor:
+        editor.configure(receiver.destination(), mailbox.destination())
+        deliveries, receiver.refusal, seen = Deliveries(editor.folder, editor.database), lambda _: Reply(status=422), []
+        editor.publish(1)
+        for _ in range(4):
+            for pair in deliveries.addressed():
+                deliveries.take_turn(*pair, at_once=True)
+            seen.append((deliveries.failing(), len(mailbox.mails)))
+        assert seen == [([], 0), (["portal"], 0), (["portal"], 1), (["portal"], 1)]
+        assert "portal: it answered HTTP 422" in mailbox.mails[0][1]
+        receiver.refusal = lambda _: None
+        assert (editor.deliver().owed, deliveries.failing()) == (0, [])
 
 
 def test_a_search_that_fails_keeps_back_no_word_of_trouble(editor, mailbox, monkeypatch):
@@ -199,10 +218,11 @@ def test_a_briefing_of_what_was_published_reaches_a_messenger_as_text(editor, re
     clock(-24)
     editor.deliver()
     editor.publish(1, title="<b>港口</b> *1*", categories={"kind": "新闻"}, date="2025-03-01")
+    write_settings(editor.folder.settings_file, {"portal.name": "港口网"})
     clock(72)
     editor.deliver()
     assert [(it["title"], it["message"]) for it in receiver.accepted] == [
-        ("Thresher · ports 简报", "【新闻】\n<b>港口</b> *1*\nport.example · 2025-03-01\nhttp://port.example/1")
+        ("Thresher · 港口网 简报", "【新闻】\n<b>港口</b> *1*\nport.example · 2025-03-01\nhttp://port.example/1")
     ]
 
 

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 
 from sqlalchemy import Connection
@@ -17,6 +18,7 @@ from thresher.delivery.destinations import Destination
 from thresher.delivery.notices import Item, Notice, Section
 from thresher.errors import ThresherError
 from thresher.library.database import Database
+from thresher.library.delivery_status import DeliveryStatus
 from thresher.library.destinations import DestinationState, DestinationStates, change_state
 from thresher.library.outbox import add_event
 from thresher.library.saved_searches import SavedSearches, mark_sent
@@ -31,6 +33,7 @@ from thresher.workspace import WorkspaceFolder
 
 SECONDS_BETWEEN_LOOKS = 30.0
 _SECONDS_BETWEEN_SURVEYS = 600.0  # of the sources, which reads all of crawldb
+_FAILURES_TO_TELL = 9  # of another destination, which with back-off take 20 minutes
 _MOST_IN_A_BRIEFING = 300  # it says how many more there are
 
 
@@ -95,9 +98,18 @@ class Alerts:
     def _queue_troubles(self, destination: Destination, state: DestinationState) -> None:
         """Each is told once, and again only if it ends and comes back."""
         translate, stoppage = destination.language.translate, crawl_stoppage(self._workspace)
+        failing = {
+            f"destination {key}": msg("{first}: {second}", first=name, second=error)
+            for key, (name, error) in DeliveryStatus(self._database).failing(_FAILURES_TO_TELL).items()
+            if key != state.id
+        }
         for must_be_current in (False, True):  # another deliverer may have told of a later survey than this one's
             broken = self._survey(must_be_current)
-            groups = {msg("Crawl"): {"crawl": stoppage} if stoppage else {}, msg("Sources in trouble"): broken}
+            groups = {
+                msg("Crawl"): {"crawl": stoppage} if stoppage else {},
+                msg("Sources in trouble"): broken,
+                msg("Deliveries that fail"): failing,
+            }
             if (keys := sorted(key for troubles in groups.values() for key in troubles)) == state.reported_troubles:
                 return
         sections = [
@@ -134,7 +146,9 @@ class Alerts:
 
     def _briefing(self, destination: Destination, since: datetime, until: datetime) -> Notice:
         published = destination.schedule.briefs_published
-        briefing = make_briefing(self._workspace, since, until, published, destination.language, _MOST_IN_A_BRIEFING)
+        portal = self._workspace.reopened().settings.portal  # its name may have been changed since the start
+        workspace = replace(self._workspace, settings=replace(self._workspace.settings, portal=portal))
+        briefing = make_briefing(workspace, since, until, published, destination.language, _MOST_IN_A_BRIEFING)
         sections = [
             Section(
                 " · ".join(filter(None, [briefing.archive_heading * section.is_archive, section.name]))

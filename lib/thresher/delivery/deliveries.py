@@ -21,6 +21,7 @@ from thresher.workspace import WorkspaceFolder
 
 _PROBLEMS_SHOWN = 50
 _DESTINATIONS_AT_ONCE = 8
+_FAILURES_TO_SHOW = 2
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,10 @@ class Deliveries:
             )
             for it, state in self.destinations()
         ]
+
+    def failing(self) -> list[str]:
+        """The names of the destinations that an editor should look at."""
+        return [name for name, _ in self._status.failing(_FAILURES_TO_SHOW).values()]
 
     def of_article(self, url: str) -> dict[str, ArticleDelivery]:
         """By each destination's name."""

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Select, exists, func, select
 from thresher.library.database import Database, chunks
 from thresher.library.outbox import add_event
 from thresher.library.reviews import published_review
-from thresher.library.schema import ARTICLES, DELIVERIES, OUTBOX
+from thresher.library.schema import ARTICLES, DELIVERIES, DESTINATIONS, OUTBOX
 from thresher.messages import from_json
 from thresher.web.urls import url_id
 
@@ -92,6 +92,18 @@ class DeliveryStatus:
                 for url, title, problem in connection.execute(query.limit(limit)):
                     problems.setdefault(url, Problem(url, title, from_json(problem), query is failed))
         return list(problems.values())[:limit]
+
+    def failing(self, times: int) -> dict[int, tuple[str, str]]:
+        """The name and an error of each destination that has failed so often running, as a whole or at one article."""
+        it, is_stuck = DESTINATIONS.c, (_OWED.destination_id == DESTINATIONS.c.id) & (_OWED.failures >= times)
+        refusal = select(_OWED.error).where(is_stuck).order_by(_OWED.id).limit(1).scalar_subquery()
+        query = select(it.id, it.name, it.failures, it.error, refusal).where(it.removed_at.is_(None))
+        with self._database.reading() as connection:
+            return {
+                key: (name, from_json(error or refused))
+                for key, name, failures, error, refused in connection.execute(query.order_by(it.id))
+                if failures >= times or refused
+            }
 
     def unsent(self, destination: int) -> list[str]:
         """The published articles that it has never been owed, the earliest first."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, case, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, case, func, or_, select
 
 from thresher.library.content import Content
 from thresher.library.database import Database
@@ -46,28 +47,23 @@ class Published:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def count(self, labels: Iterable[Label] = (), words: Iterable[str] = ()) -> int:
-        with self._database.reading() as connection:
-            return connection.scalar(select(func.count()).where(*_conditions(labels, words))) or 0
-
-    def latest(
-        self,
-        labels: Iterable[Label] = (),
-        words: Iterable[str] = (),
-        offset: int = 0,
-        limit: int = 20,
-        by: Literal["date", "publication"] = "date",
-    ) -> list[Teaser]:
-        """Those that have all of these labels, and each of these words in their title or as a tag."""
+    def ids(
+        self, labels: Iterable[Label] = (), words: Iterable[str] = (), by: Literal["date", "publication"] = "date"
+    ) -> Sequence[int]:
+        """The latest first, of those that have all of these labels, and each word in their title or as a tag."""
         query = select(_COLUMN.id).where(*_conditions(labels, words)).order_by(*_ORDERS[by], _COLUMN.id.desc())
         with self._database.reading() as connection:
-            return _teasers(connection, connection.scalars(query.offset(offset).limit(limit)).all())
+            return connection.scalars(query).all()
+
+    def teasers(self, ids: Sequence[int]) -> list[Teaser]:
+        with self._database.reading() as connection:
+            return _teasers(connection, ids)
 
     def at(self, urls: Sequence[str]) -> list[Teaser]:
         """In the order given."""
         query = select(_COLUMN.url_id, _COLUMN.id).where(_COLUMN.url_id.in_(keys := list(map(url_id, urls))))
         with self._database.reading() as connection:
-            ids = {key: article_id for key, article_id in connection.execute(query)}  # noqa: C416
+            ids = {row.url_id: row.id for row in connection.execute(query)}
             return _teasers(connection, [ids[key] for key in keys if key in ids])
 
     def article(self, article_id: int) -> Review | None:
@@ -92,11 +88,11 @@ class Published:
             row = connection.execute(select(FILES.c.name).join_from(FILES, ARTICLES).where(_PUBLISHED, *held)).first()
         return row.name if row else None
 
-    def last_changes(self, offset: int, limit: int) -> Sequence[tuple[int, datetime]]:
-        """Each article's `id`, in that order, with the time of its last change."""
-        query = select(_COLUMN.id, _COLUMN.updated_at).where(_PUBLISHED).order_by(_COLUMN.id)
+    def last_changes(self) -> Sequence[Row[int, object]]:
+        """Each article's `id`, in that order, with the day of its last change."""
+        query = select(_COLUMN.id, func.date(_COLUMN.updated_at)).where(_PUBLISHED)
         with self._database.reading() as connection:
-            return [(row.id, row.updated_at) for row in connection.execute(query.offset(offset).limit(limit))]
+            return sorted(connection.execute(query), key=itemgetter(0))  # ORDER BY would lose the covering index
 
 
 def _conditions(labels: Iterable[Label], words: Iterable[str]) -> list[ColumnElement[bool]]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from itertools import islice
 from math import ceil
 from urllib.parse import urlencode
 from xml.sax.saxutils import escape
@@ -23,12 +22,10 @@ SITEMAP_URLS = 50_000  # the protocol's limit for one file
 _FEED_ENTRIES = 50
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
-Place = tuple[str, str]  # a path below /portal/, and a `lastmod` element or nothing
-
 
 @route(router, "/portal/feed.xml")
 def feed(request: Request, console: Console, labels: Labels) -> Response:
-    teasers = console.published.latest(labels, limit=_FEED_ENTRIES, by="publication")
+    teasers = console.published.teasers(console.published.ids(labels, by="publication")[:_FEED_ENTRIES])
     text = TEMPLATES.get_template("portal/feed.xml").render(
         title=" · ".join([*(label.value for label in labels), name_of(console)]),
         name=name_of(console),
@@ -44,17 +41,16 @@ def feed(request: Request, console: Console, labels: Labels) -> Response:
 @route(router, "/portal/sitemap.xml")
 def sitemap(request: Request, console: Console) -> Response:
     """Past the limit it is an index of parts."""
-    lists = _lists(console)
-    total = len(lists) + console.stored_records.count(COMPANIES) + console.published.count()
-    if total <= SITEMAP_URLS:
-        return _sitemap(request, console, "urlset", "url", _places(console, lists, 0))
-    parts = ((f"sitemap-{number + 1}.xml", "") for number in range(ceil(total / SITEMAP_URLS)))
+    if len(places := _places(console)) <= SITEMAP_URLS:
+        return _sitemap(request, console, "urlset", "url", places)
+    parts = (f"sitemap-{number + 1}.xml</loc>" for number in range(ceil(len(places) / SITEMAP_URLS)))
     return _sitemap(request, console, "sitemapindex", "sitemap", parts)
 
 
 @route(router, "/portal/sitemap-{number}.xml")
 def sitemap_part(request: Request, console: Console, number: str) -> Response:
-    if not (id_in(number) and (places := _places(console, _lists(console), (int(number) - 1) * SITEMAP_URLS))):
+    end = id_in(number) * SITEMAP_URLS
+    if not (places := _places(console)[max(end - SITEMAP_URLS, 0) : end]):
         raise NotFoundError("there is no such page")
     return _sitemap(request, console, "urlset", "url", places)
 
@@ -65,24 +61,18 @@ def robots(request: Request, console: Console) -> Response:
     return PlainTextResponse("\n".join([*rules, "", f"Sitemap: {origin_of(request, console)}/portal/sitemap.xml", ""]))
 
 
-def _lists(console: Services) -> list[str]:
+def _places(console: Services) -> list[str]:
+    """Each entry, from its path below /portal/ on. No path holds anything that XML would need escaped."""
     categories = (f"?{urlencode({'category': it.text})}" for it in console.reviews.labels("category", "published"))
-    return ["", "categories", "tags", "companies", *sorted(categories)]
-
-
-def _places(console: Services, lists: list[str], offset: int) -> list[Place]:
-    """One file's worth of the lists, the companies and the articles, in that order."""
-    paths = [*lists, *(f"companies/{key}" for key in console.stored_records.ids(COMPANIES))]
-    places = [(path, "") for path in islice(paths, offset, offset + SITEMAP_URLS)]
-    changes = console.published.last_changes(max(offset - len(paths), 0), SITEMAP_URLS - len(places))
-    return places + [
-        (f"articles/{key}", f"<lastmod>{at.isoformat(timespec='seconds')}</lastmod>") for key, at in changes
+    return [
+        *(f"{path}</loc>" for path in ("", "categories", "tags", "companies", *sorted(categories))),
+        *(f"companies/{key}</loc>" for key in console.stored_records.ids(COMPANIES)),
+        *(f"articles/{key}</loc><lastmod>{day}</lastmod>" for key, day in console.published.last_changes()),
     ]
 
 
-def _sitemap(request: Request, console: Services, root: str, entry: str, places: Iterable[Place]) -> Response:
-    """The paths hold nothing that XML would need escaped."""
+def _sitemap(request: Request, console: Services, root: str, entry: str, places: Iterable[str]) -> Response:
     base = escape(f"{origin_of(request, console)}/portal/")
-    entries = "".join(f"<{entry}><loc>{base}{path}</loc>{more}</{entry}>\n" for path, more in places)
+    entries = "".join(f"<{entry}><loc>{base}{place}</{entry}>\n" for place in places)
     text = f'<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n{entries}</{root}>\n'
     return Response(f'<?xml version="1.0" encoding="utf-8"?>\n{text}', media_type="application/xml")

@@ -25,7 +25,8 @@ def search(
         total, teasers = 0, []
     else:
         words = [word.strip('"“”') for word in q.split()[:_MOST_WORDS]]
-        offset = min(offset, last_offset(total := console.published.count(words=words), PAGE_SIZE))
-        teasers = console.published.latest(words=words, offset=offset, limit=PAGE_SIZE)
+        ids = console.published.ids(words=words)
+        offset = min(offset, last_offset(total := len(ids), PAGE_SIZE))
+        teasers = console.published.teasers(ids[offset : offset + PAGE_SIZE])
     paging = offset, PAGE_SIZE, min(total, query.MAX_DEPTH)
     return page(request, console, "search.html", q=q.strip(), results=None, total=total, teasers=teasers, paging=paging)

@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 import statistics
 import subprocess
 import time
@@ -30,10 +29,6 @@ _PAGES = (
     "/review?tab=published", "/article?{url}", "/records", "/records?tab=namesakes", "/crawl", "/sites",
     "/history?{url}", "/keywords", "/keywords/proposed", "/seeds", "/seeds/proposed", "/categories", "/templates",
     "/settings", "/search", "/today?tab=archive", "/briefing",
-)  # fmt: skip
-_PORTAL_PAGES = (
-    "", "?offset=19000", "?{category}", "?{category}&offset=2000", "?{tag}", "categories", "tags", "articles/{id}",
-    "search?q={query}", "companies", "companies?q={query}", "feed.xml", "sitemap.xml",
 )  # fmt: skip
 
 
@@ -71,11 +66,9 @@ def serving(folder: Path) -> Iterator[str]:
 @click.option("--queries", "count", default=300, show_default=True)
 @click.option("--clients", default=20, show_default=True)
 @click.option("--while-crawling", is_flag=True, help="Repeat the clients' run during a refresh. Its sites must be up.")
-@click.option("--publish", default=0, help="First publish from the queue until so many articles are published.")
-def main(folder: Path, count: int, clients: int, while_crawling: bool, publish: int) -> None:
+def main(folder: Path, count: int, clients: int, while_crawling: bool) -> None:
     workspace = WorkspaceFolder.open(folder)
     with connect(workspace) as connection, serving(folder) as base:
-        _publish(base, publish)
         node = urllib3.PoolManager(maxsize=64, retries=False, ssl_context=connection.address.tls_context())
         recorder, index = (
             _Recorder(connection, workspace),
@@ -104,24 +97,6 @@ def main(folder: Path, count: int, clients: int, while_crawling: bool, publish: 
             while json.loads(ask("GET", f"{base}/api/crawl")):
                 times += _at_once(through_api, queries, clients)
             click.echo(f"{clients} clients during a crawl: {len(times):,} searches, no errors, {_spread(times)}")
-
-
-def _publish(base: str, wanted: int) -> None:
-    while (missing := wanted - json.loads(ask("GET", f"{base}/api/articles?limit=0"))["total"]) > 0:
-        if not (items := json.loads(ask("GET", f"{base}/api/queue?limit={min(missing, 1000)}"))["items"]):
-            raise click.ClickException(f"the queue is empty, with {missing:,} articles still to publish")
-        decision = {"urls": [it["url"] for it in items], "status": "published"}
-        ask("POST", f"{base}/api/decisions", json.dumps(decision).encode())
-
-
-def _portal_values(base: str) -> dict[str, str]:
-    """The first category, the commonest tag and the latest article that the portal links to."""
-    links = {"category": ("categories", r"\?(category=[^\"]+)"), "tag": ("tags", r"\?(tag=[^\"]+)")}
-    links["id"] = "", r"/articles/(\d+)"
-    found = {
-        name: re.search(link, ask("GET", f"{base}/portal/{page}").decode()) for name, (page, link) in links.items()
-    }
-    return {name: link[1] if link else "" for name, link in found.items()}
 
 
 def _queries(titles: Sequence[str], count: int) -> list[str]:
@@ -164,12 +139,11 @@ def _compare(name: str, api: Sequence[float], straight: Sequence[float]) -> None
 
 
 def _time_pages(base: str, query: str, url: str) -> None:
-    click.echo(f"{'page':36}{'first':>8}{'again':>8}")
-    values = _portal_values(base) | {"query": urlencode({"": query})[1:], "url": urlencode({"url": url})}
-    for page in (*_PAGES, *(f"/portal/{it}" for it in _PORTAL_PAGES if values["id"])):
-        address = base + page.format_map(values)
+    click.echo(f"{'page':28}{'first':>8}{'again':>8}")
+    for page in _PAGES:
+        address = base + page.format(query=urlencode({"": query})[1:], url=urlencode({"url": url}))
         first, *again = (timed(lambda it: ask("GET", it), address) for _ in range(4))
-        click.echo(f"{page:36}{first:8.0f}{statistics.median(again):8.0f}")
+        click.echo(f"{page:28}{first:8.0f}{statistics.median(again):8.0f}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """One real search node for the whole folder, and a console with tables and a library of its own for each test."""
 
+import os
 import shutil
+from unittest.mock import patch
 
 import pytest
 from playwright.sync_api import Locator, sync_playwright
@@ -15,24 +17,31 @@ from thresher.config import write_settings
 SEEDS = ["http://port.example/"]
 
 
-@pytest.fixture(scope="package")
-def search_url(tmp_path_factory):
-    with secured_cluster(tmp_path_factory.mktemp("cluster")) as cluster, pytest.MonkeyPatch.context() as patch:
-        for name, value in LOGIN.items():
-            patch.setenv(name, value)
-        yield cluster.url
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    """For the whole session, as a parallel run goes in and out of this folder, and would start it each time."""
+    with secured_cluster(tmp_path_factory.mktemp("cluster")) as running:
+        yield running
 
 
-@pytest.fixture(scope="package")
-def indexed(search_url, tmp_path_factory):
+@pytest.fixture
+def search_url(cluster, monkeypatch):
+    for name, value in LOGIN.items():
+        monkeypatch.setenv(name, value)
+    return cluster.url
+
+
+@pytest.fixture(scope="session")
+def indexed(cluster, tmp_path_factory):
     """Its index is shared by the tests, which only read it."""
-    workspace = stored_workspace(tmp_path_factory.mktemp("indexed"), PAGES, {"search.url": search_url})
-    index_articles(workspace)
+    workspace = stored_workspace(tmp_path_factory.mktemp("indexed"), PAGES, {"search.url": cluster.url})
+    with patch.dict(os.environ, LOGIN):
+        index_articles(workspace)
     return workspace
 
 
 @pytest.fixture
-def workspace(indexed, tmp_path, library_kind, new_database):
+def workspace(indexed, search_url, tmp_path, library_kind, new_database):
     workspace = indexed.open(shutil.copytree(indexed.root, tmp_path / "workspace"))
     if library_kind != "sqlite":
         write_settings(workspace.settings_file, {"library.url": new_database(library_kind)})

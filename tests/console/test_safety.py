@@ -15,6 +15,8 @@ from thresher.errors import ThresherError
 
 PASSWORD = "芝麻开门 open"
 DECISION = {"urls": [PORT], "status": "published"}
+SEARCHERS = {"/login", "/language", "/", "/search", "/feed", "/openapi.json"}
+SEARCHERS |= {"/api/search", "/api/suggest", "/api/related"}
 ROUTES = [
     SimpleNamespace(method=method, path=prefix + re.sub("{.*?}", "1", route.path))
     for prefix, routers in ROUTERS.items()
@@ -93,28 +95,12 @@ def test_with_a_password_visitors_get_only_what_the_setting_allows(locked, works
     session = locked.cookies.copy()
     locked.submit(locked.page("/"), "/logout")
     locked.cookies = session
-    assert open_to_visitors(locked) == {
-        "/login",
-        "/language",
-        "/",
-        "/feed",
-        "/api/search",
-        "/api/suggest",
-        "/openapi.json",
-    }
+    assert open_to_visitors(locked) == SEARCHERS
     assert not locked.page("/", q="港口").css("[data-choice], [href^='/article']")
 
 
 def test_without_a_password_visitors_may_only_search(console):
-    assert open_to_visitors(console.visitor()) == {
-        "/login",
-        "/language",
-        "/",
-        "/feed",
-        "/api/search",
-        "/api/suggest",
-        "/openapi.json",
-    }
+    assert open_to_visitors(console.visitor()) == SEARCHERS
 
 
 def test_the_link_logs_in_and_wrong_tokens_do_not_lock_its_owner_out(console):

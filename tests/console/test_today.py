@@ -32,6 +32,8 @@ def test_the_console_opens_on_the_news_by_category_with_the_archive_apart(consol
     today = console.page("/")
     assert texts(today, ".group") == ["政策", "新闻", "Other"]
     assert texts(today, ".item h3") == ["危险货物新规", ROUTE[0][0], ROUTE[2][0], "上周的消息", ODD]
+    article = console.page(today.css_first(".item h3 a").attrs["href"])
+    assert texts(article, ".menu [aria-current], .decisions > a") == ["Today", "← Today"]
     assert texts(today, ".story h3") == texts(console.page("/review"), ".story h2") == [ROUTE[0][0], ROUTE[2][0]]
     assert texts(console.page("/today", tab="archive"), ".item h3") == ["多年前的规划"]
     assert texts(console.page("/today", category="-"), ".item h3") == [ODD]

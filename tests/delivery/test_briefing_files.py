@@ -77,8 +77,8 @@ def test_it_has_the_editors_corrections_and_nothing_that_was_rejected(workspace)
     decide(workspace, "http://c.example/rule", "rejected", like="http://a.example/rule")
     decide(workspace, "http://gone.example/", "published", like="http://a.example/old", title="原文已删", date=None)
     assert outline(workspace) == [
-        (False, "政策", [["港口规划"]]),
         (False, "新闻", [[ROUTE[0][0], ROUTE[2][0]], ["原文已删"]]),
+        (True, "政策", [["港口规划"]]),
     ]
     assert outline(workspace, published=True) == [
         (False, "政策", [["港口规划"]]),

@@ -57,7 +57,7 @@ def correct(console, url, **correction):
 
 
 def configure(console, values):
-    shown = console.page("/settings")
+    shown = console.page("/settings/portal")
     answer = console.submit(shown, "/settings", **values)
     assert answer.ok, answer.text
 

@@ -4,7 +4,9 @@ import re
 from html import unescape
 from urllib.parse import unquote
 
+from tests.console.client import serving
 from tests.portal.conftest import NEWS, SECRET, configure, correct
+from thresher.config import write_settings
 from thresher.console.app import ROUTERS
 from thresher.console.guard import is_portal
 
@@ -44,6 +46,12 @@ def test_the_setting_opens_the_portal_and_nothing_else(editor, visitor):
     assert {method for method, _ in changed} == {"GET", "HEAD"}
     assert all(closed[it].status_code in (303, 401) for it in changed)
     assert editor.get("/portal/").ok
+
+
+def test_a_public_portal_under_a_host_name_closes_the_search_of_all_that_was_crawled(workspace):
+    write_settings(workspace.settings_file, {"console.hosts": "news.example"})
+    with serving(workspace.reopened()) as owner, owner.visitor() as visitor:
+        assert [visitor.get(path).status_code for path in ("/portal/", "/api/search")] == [200, 401]
 
 
 def test_only_what_is_published_is_shown_and_what_is_withdrawn_is_gone(editor, visitor):

@@ -38,6 +38,12 @@ def test_an_article_is_shown_as_corrected_with_its_stored_files_and_its_source(e
     assert (attachment.content, attachment.headers["Content-Disposition"][-7:]) == (b"%PDF", "%A5.pdf")
 
 
+def test_a_standards_own_number_is_told_from_those_that_it_names(editor, visitor):
+    correct(editor, NEW, fields={"标准号": "GB/T 1413-2023"}, standard_numbers=["GB/T 1413-2023", "GB/T 1413-2008"])
+    visitor.headers["Accept-Language"] = "zh"
+    assert texts(visitor.page("/portal/articles/3"), "dt") == ["状态", "实施日期", "标准号", "文中编号"]
+
+
 def test_without_the_index_titles_tags_and_companies_are_still_found(visitor):
     assert titles(visitor, "/portal/search", q="集装箱 1413-20") == TITLES[1:]
     assert titles(visitor, "/portal/search", q="%") == []
@@ -48,7 +54,7 @@ def test_without_the_index_titles_tags_and_companies_are_still_found(visitor):
 def test_an_admin_sets_the_logo(editor, visitor):
     def upload(content):
         picture = f"data:image/png;base64,{b64encode(content).decode()}"
-        return editor.submit(editor.page("/settings"), "/settings/portal/logo", picture=picture)
+        return editor.submit(editor.page("/settings/portal"), "/settings/portal/logo", picture=picture)
 
     assert "must be a PNG" in upload(MARKUP.encode()).json()["error"]
     assert upload(PICTURE).ok
@@ -57,7 +63,7 @@ def test_an_admin_sets_the_logo(editor, visitor):
         ["东海港航网"],
         PICTURE,
     )
-    assert editor.submit(editor.page("/settings"), "/settings/portal/logo", remove="yes").ok
+    assert editor.submit(editor.page("/settings/portal"), "/settings/portal/logo", remove="yes").ok
     assert visitor.get("/portal/logo").status_code == 404
 
 
@@ -68,6 +74,10 @@ def test_the_console_and_the_api_filter_by_a_field(editor):
     assert listed("/api/articles", field="状态:现行", category="kind:标准") == [NEW]
     review = editor.page("/review", tab="published", field="状态:废止")
     assert (texts(review, ".item h2"), texts(review, "[name=field] [selected]")) == (TITLES[2:], ["状态: 废止"])
+    sheet = editor.get(review.css_first("[href^='/export/published'][href$=csv]").attrs["href"]).text
+    assert [title for title in TITLES if title in sheet] == TITLES[2:]
+    article = editor.page(review.css_first(".item h2 a").attrs["href"])
+    assert texts(editor.page(article.css_first("[data-key=b]").attrs["href"]), ".item h2") == TITLES[2:]
     correct(editor, OLD, status="pending")
     form = editor.page("/article", url=WAITING)
     assert editor.submit(form, "/article", new_field="状态", new_value="现行").ok

@@ -48,6 +48,7 @@ PRICES = (
     "今日{0}价格行情",
     "据监测，今日国内{0}市场价格稳中有升，下游工厂按需采购，成交一般，预计短期内仍以震荡整理为主。",
 )
+SERIES = ("从直航看港口的大型化问题{0}", ROUTE[0][1])
 
 
 def filled(form, *values):
@@ -72,6 +73,8 @@ def test_reports_of_one_event_in_other_words_are_one_story():
         (VOLUMES, ("Oakland", "March", 9000), ("Savannah", "March", 9000)),
         (VOLUMES, ("Oakland", "March", 9000), ("Oakland", "April", 9000)),
         (PRICES, ("棉纱",), ("涤纶",)),
+        (SERIES, ("（上）",), ("（下）",)),
+        (SERIES, ("(1)",), ("(2)",)),
     ],
 )
 def test_two_fillings_of_one_form_are_two_events(form, one, other):
@@ -80,6 +83,10 @@ def test_two_fillings_of_one_form_are_two_events(form, one, other):
 
 def test_weeks_apart_is_another_event_and_an_undated_report_joins_only_one():
     assert len(find_stories([Report(*ROUTE[0], day) for day in (DAY, None, "2025-05-08")])[0]) == 2
+
+
+def test_without_dates_one_subject_is_not_enough():
+    assert find_stories([Report(*it, None) for it in (*STRIKE, STRIKE[0])]) == [[0, 2]]
 
 
 @pytest.mark.parametrize("odd", [Report(None, "", None), Report("？", "\ud800 \0", DAY), Report("1", "1" * 9999, DAY)])

@@ -64,7 +64,9 @@ def demo(context: click.Context, folder: Path, serves: bool) -> None:
     click.echo(f"\n$ thresher search {place} {web.query} --limit 3")
     context.invoke(search, folder=folder, words=(web.query,), limit=3)
     Workspace(folder).briefing(briefing, since=day)
-    click.echo(f"\n{translate(msg('A briefing of what is new is in {path}', path=briefing))}\n")
+    click.echo()
+    say(msg("A briefing of what is new is in {path}", path=briefing))
+    click.echo()
     if serves:
         context.invoke(serve, folder=folder)
     else:

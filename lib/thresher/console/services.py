@@ -93,8 +93,9 @@ class Services:
 
     def anyone_may_search(self) -> bool:
         settings = self.workspace.settings
-        # Accounts and a portal's address both mean that others may come, through a proxy, as if from loopback.
-        is_local = bool(self.access.token) and not (self.has_accounts or settings.portal.url)
+        # Accounts, and a portal under a host name, mean that others may come, through a proxy, as if from loopback.
+        has_readers = settings.portal.url or (settings.portal.public and settings.console.hosts)
+        is_local = bool(self.access.token) and not (self.has_accounts or has_readers)
         return is_local or settings.console.anonymous_search
 
     def records(self) -> Records:

@@ -23,7 +23,7 @@ def set_logo(request: Request, console: Console, form: Form) -> Response:
     """The page's script sends the picture as a `data:` address."""
     if "remove" in form:
         console.workspace.logo_file.unlink(missing_ok=True)
-        return done(request, "/settings", msg("Saved."))
+        return done(request, "/settings/portal", msg("Saved."))
     try:
         content = b64decode(form.get("picture", "").partition(",")[2])
     except ValueError:
@@ -33,4 +33,4 @@ def set_logo(request: Request, console: Console, form: Form) -> Response:
             "the logo must be a PNG, JPEG, WebP or SVG picture of up to {most} MB", most=_MOST_MEGABYTES
         )
     replace_file(console.workspace.logo_file, content)
-    return done(request, "/settings", msg("Saved."))
+    return done(request, "/settings/portal", msg("Saved."))

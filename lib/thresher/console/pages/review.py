@@ -12,6 +12,7 @@ from thresher.console.articles import Derived, Taken
 from thresher.console.crawl_cache import Candidate
 from thresher.console.differences import differences
 from thresher.console.downloads import download, sheet_language
+from thresher.console.filters import Labels
 from thresher.console.latest import Latest, Stories
 from thresher.console.pages.article_files import as_shown
 from thresher.console.pages.delivery import shown_delivery
@@ -173,8 +174,11 @@ def resolve(request: Request, console: Console, form: Form) -> Response:
 
 
 @router.get("/export/published")
-def export_published(request: Request, console: Console, format: RowFormat) -> Response:
-    table = article_table(console.reviews, ReviewFilter("published"), sheet_language(request, format))
+def export_published(
+    request: Request, console: Console, labels: Labels, format: RowFormat, title: str = ""
+) -> Response:
+    selection = ReviewFilter("published", title=title.strip(), labels=labels)
+    table = article_table(console.reviews, selection, sheet_language(request, format))
     return download("published", format, lambda file: write_table(file, table, format))
 
 

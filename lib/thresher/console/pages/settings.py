@@ -9,9 +9,11 @@ from fastapi import APIRouter, Request, Response
 from thresher.config import DECLARATIONS, MASK, Declaration, masked, value_of, write_settings
 from thresher.console.editing import EDIT_LOCK, require_unchanged
 from thresher.console.pages.files import SAVED
+from thresher.console.permissions import needs
 from thresher.console.services import Console, Services
 from thresher.console.views import Form, done, render
 from thresher.errors import ForbiddenError, ThresherError
+from thresher.messages import msg
 from thresher.settings import Settings
 
 router = APIRouter()
@@ -55,6 +57,18 @@ class SettingField(NamedTuple):
 
 @router.get("/settings")
 def settings_page(request: Request, console: Console) -> Response:
+    sections = _sections(request, console)
+    sections.pop("portal", None)
+    return render(request, "settings.html", sections=sections)
+
+
+@router.get("/settings/portal")
+@needs("admin")
+def portal_settings_page(request: Request, console: Console) -> Response:
+    return render(request, "settings.html", sections={"portal": _sections(request, console)["portal"]})
+
+
+def _sections(request: Request, console: Services) -> dict[str, list[SettingField]]:
     console.reload_settings()
     sections: dict[str, list[SettingField]] = {}
     for key, declaration in DECLARATIONS.items():
@@ -64,7 +78,7 @@ def settings_page(request: Request, console: Console) -> Response:
         text, default = (_as_typed(value_of(it, key), reveal) for it in (console.workspace.settings, Settings()))
         section = "locked" if key in LOCKED else key.partition(".")[0]
         sections.setdefault(section, []).append(SettingField(declaration, text, default, key in LOCKED))
-    return render(request, "settings.html", sections=dict(sorted(sections.items(), key=lambda it: it[0] == "locked")))
+    return dict(sorted(sections.items(), key=lambda it: it[0] == "locked"))
 
 
 @router.post("/settings")
@@ -85,7 +99,8 @@ def save_settings(request: Request, console: Console, form: Form) -> Response:
             require_unchanged(key, now in (typed, form.get(f"was.{key}")))
         write_settings(console.workspace.settings_file, changes)
     console.reload_settings()
-    return done(request, "/settings", SAVED)
+    back = form.get("back", "/settings")
+    return done(request, back, msg("Saved.") if back == "/settings/portal" else SAVED)
 
 
 def _is_shown(key: str, request: Request) -> bool:

@@ -6,27 +6,30 @@ from fastapi import APIRouter, Query, Request, Response
 
 from thresher.console.paging import last_offset
 from thresher.console.portal.site import PAGE_SIZE, page, route
+from thresher.console.searching import USES_OPENSEARCH, Search, SearchUnavailableError
 from thresher.console.services import Console
 from thresher.console.views import Offset
-from thresher.search import query
+from thresher.search.query import MAX_DEPTH, MAX_LENGTH, NoIndexError
 
-router = APIRouter()
+router = APIRouter(dependencies=USES_OPENSEARCH)
 
 _MOST_WORDS = 10
 
 
 @route(router, "/portal/search")
 def search(
-    request: Request, console: Console, q: Annotated[str, Query(max_length=query.MAX_LENGTH)] = "", offset: Offset = 0
+    request: Request, console: Console, q: Annotated[str, Query(max_length=MAX_LENGTH)] = "", offset: Offset = 0
 ) -> Response:
-    """In the titles and the tags."""
-    offset = min(offset, query.MAX_DEPTH - PAGE_SIZE)
-    if not q.strip():
-        total, teasers = 0, []
-    else:
-        words = [word.strip('"“”') for word in q.split()[:_MOST_WORDS]]
-        ids = console.published.ids(words=words)
-        offset = min(offset, last_offset(total := len(ids), PAGE_SIZE))
-        teasers = console.published.teasers(ids[offset : offset + PAGE_SIZE])
-    paging = offset, PAGE_SIZE, min(total, query.MAX_DEPTH)
-    return page(request, console, "search.html", q=q.strip(), results=None, total=total, teasers=teasers, paging=paging)
+    """Without the index, the library still finds titles and tags."""
+    q, offset = q.strip(), min(offset, MAX_DEPTH - PAGE_SIZE)
+    results, total, teasers = None, 0, []
+    if q:
+        try:
+            results = Search(q=q, limit=PAGE_SIZE, offset=offset, published=True).run(console, counted=False)
+            total, teasers = results.total, console.published.at([hit.url for hit in results.hits])
+        except (NoIndexError, SearchUnavailableError):
+            ids = console.published.ids(words=[word.strip('"“”') for word in q.split()[:_MOST_WORDS]])
+            offset = min(offset, last_offset(total := len(ids), PAGE_SIZE))
+            teasers = console.published.teasers(ids[offset : offset + PAGE_SIZE])
+    paging = offset, PAGE_SIZE, min(total, MAX_DEPTH)
+    return page(request, console, "search.html", q=q, results=results, total=total, teasers=teasers, paging=paging)

@@ -96,7 +96,7 @@ def _new(
             review = next((own[url] for url in (article.url, *article.copies) if url in own), None)
             review = (review or Review.untouched(article.url, Content.of(article))).compared_with(Content.of(article))
             if review.status != "rejected":
-                chosen.append(_Chosen(review.url, review.content, arrival.is_archive and review.status != "published"))
+                chosen.append(_Chosen(review.url, review.content, arrival.is_archive))
     # What the editor has published stays, though its page has gone or is now judged off topic.
     chosen += [
         _Chosen(it.url, it.content)

@@ -19,6 +19,7 @@ _PERIOD = re.compile(
     rf"(?P<year>(?:19|20)\d\d)(?:年|\b)|(?P<month>{_NUMERAL}+(?=月)|\b(?:{_MONTHS})\b)|(?<=月)(?P<day>\d+)日"
     rf"|(?P<quarter>{_NUMERAL}(?=季度)|(?<=\bq)[1-4]\b|\b(?:first|second|third|fourth)(?=[ -]quarter))"
     rf"|(?P<half>[上下])半年|(?P<issue>{_NUMERAL}+(?=[期批届次号周轮])|(?<=\bweek )\d+|(?<=\bno\. )\d+)"
+    rf"|(?:\(|之|\bpart )(?P<part>{_NUMERAL}{{1,2}}|[上中下])(?=\)|$|:)"
 )
 _DIGITS = str.maketrans("一二三四五六七八九", "123456789")
 _CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z]\w+|\b[A-Z]{2,}\b")
@@ -62,7 +63,7 @@ class Features:
 
     @cached_property
     def periods(self) -> dict[str | None, set[str]]:
-        """The years, months, issue numbers and so on that the title names."""
+        """The years, months, issue numbers, parts of a series and so on that the title names."""
         found = defaultdict(set)
         for period in _PERIOD.finditer(fold(self.title)):
             found[period.lastgroup].add(period[period.lastgroup or 0].translate(_DIGITS).lstrip("0"))

@@ -17,6 +17,7 @@ from thresher.topic.vectors import Vectors, Vocabulary
 Listed = TypeVar("Listed")
 
 _ALIKE, _FAIRLY_ALIKE = 0.40, 0.25  # cosines: of two reports that join their stories, and of any two in a story
+_ALIKE_UNDATED = 0.7  # without dates, two texts on one subject would pass for reports of one event
 _MOST_DAYS_APART = 3
 _USUAL_STORY = 8  # reports; a word that so few share may be their event's own
 _NEIGHBOURS = 8  # that are tried for each report, so that a thousand form letters are not compared in pairs
@@ -66,6 +67,8 @@ def _alike_pairs(vectors: csr_array, days: NDArray[np.float64]) -> Iterator[tupl
     for start in range(0, len(days), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
         for a, cosines in enumerate((vectors[rows] @ columns).toarray(), start):
-            alike = np.flatnonzero((cosines >= _ALIKE) & ~(abs(days - days[a]) > _MOST_DAYS_APART))
+            apart = abs(days - days[a])
+            is_near = (cosines >= _ALIKE) & (apart <= _MOST_DAYS_APART)
+            alike = np.flatnonzero(np.where(np.isnan(apart), cosines >= _ALIKE_UNDATED, is_near))
             nearest = alike[np.argsort(-cosines[alike], kind="stable")[: _NEIGHBOURS + 1]].tolist()
             yield from ((round(cosines[b], 6), min(a, b), max(a, b)) for b in nearest if b != a)

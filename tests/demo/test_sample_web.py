@@ -64,6 +64,6 @@ def test_urls_stay_the_same_and_a_busy_port_is_passed_over():
 
 
 def test_the_news_has_two_stories_and_the_look_alike_licences_are_none(web):
-    stories = find_stories([Report(it.title, it.text, None) for it in web.articles])
+    stories = find_stories([Report(it.title, it.text, it.date) for it in web.articles])
     titles = [[web.articles[at].title for at in story] for story in stories]
     assert [len(it) for word in ("北欧", "大雾", "许可") for it in titles if word in it[0]] == [2, 2]

@@ -60,8 +60,9 @@ def demo(context: click.Context, folder: Path, serves: bool) -> None:
     publish_samples(Workspace(folder))
     program = shlex.quote(sys.argv[0]) if sys.argv[0].endswith("thresher") else "thresher"
     place, briefing = shlex.quote(str(folder)), folder / "briefing.html"
+    searching, serving = f"thresher search {place} {web.query} --limit 3", f"{program} serve {place}"
 
-    click.echo(f"\n$ thresher search {place} {web.query} --limit 3")
+    click.echo(f"\n$ {searching}")
     context.invoke(search, folder=folder, words=(web.query,), limit=3)
     Workspace(folder).briefing(briefing, since=day)
     click.echo()
@@ -74,7 +75,7 @@ def demo(context: click.Context, folder: Path, serves: bool) -> None:
             "For the editor's console and the readers' portal, run this and open the login link that it prints. "
             "It serves the sample sites too, so that the links to them open:"
         )
-        click.echo(f"{translate(advice)}\n{program} serve {place}")
+        click.echo(f"{translate(advice)}\n{serving}")
 
 
 def sample_sites_of(folder: Path) -> AbstractContextManager[object]:

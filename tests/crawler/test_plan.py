@@ -37,3 +37,10 @@ def test_the_best_urls_are_handed_out_first():
 def test_a_giant_site_gets_no_more_than_politeness_can_use():
     plan = plan_round([UrlCount("giant", 40, 1_000_000), UrlCount("small", 2, 100)], set(), 200, 2, Fetch(delay=1))
     assert {share.site: share.fraction for share in plan.shares} == {"giant": 361 / 1_000_000, "small": 1.0}
+
+
+def test_a_polite_round_has_only_the_tasks_that_its_hosts_can_keep_busy():
+    def tasks(hosts):
+        return len(plan_round([UrlCount(str(it), 40, 200) for it in range(hosts)], set(), 50_000, 8, Fetch()).budgets)
+
+    assert [tasks(hosts) for hosts in (100, 400, 5000)] == [1, 3, 8]

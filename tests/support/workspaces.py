@@ -53,7 +53,7 @@ class OneTask:
         urls = [seed.url for seed in self.inputs.seeds]
         self.entries = {url: Entry(url_id(url), url, site_of(url), priority=1.0, role="seed") for url in urls}
 
-    def run(self, requests=10_000, revisit=False, due=(), should_continue=lambda _counts: True):
+    def run(self, requests=10_000, revisit=False, due=(), should_continue=lambda _counts: True, **limits):
         """`revisit` makes every page due, and `due` some; the other stored pages are then witnesses."""
         store = Store(self.workspace.tables_path)
         store.create()
@@ -74,7 +74,7 @@ class OneTask:
                 frontier.site(entry.site).outages.witnesses.append(entry)
         self.rounds += 1
         since = time.time() if revisit else 0
-        limits = TaskLimits(self.rounds, requests, robots_since=since, hosts_since=since, after_crash=False)
+        limits = TaskLimits(self.rounds, requests, robots_since=since, hosts_since=since, after_crash=False, **limits)
         made = list(FetchTask(context, frontier, limits, should_continue).run())
         self.rows, results = ([it for it in made if isinstance(it, kind)] for kind in (Segment, TaskResult))
         self.hosts |= {host.site: host for result in results for host in result.hosts}

@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 class Scheduler:
     def __init__(self) -> None:
         self._priority: dict[str, float] = {}  # of each site that has work
-        self._occupied: dict[str, float] = {}  # asked (0), or pausing until a time
+        self._occupied: dict[str, float] = {}  # asked (-1), or pausing until a time
         self._ready: list[tuple[float, int, str]] = []  # may hold outdated offers, which `best` skips
         self._pausing: list[tuple[float, str]] = []
         self._offers = 0
@@ -23,7 +23,9 @@ class Scheduler:
     def best(self, now: float) -> tuple[str, float] | None:
         """The site to ask now, and its priority."""
         while self._pausing and self._pausing[0][0] <= now:
-            site = heappop(self._pausing)[1]
+            at, site = heappop(self._pausing)
+            if self._occupied.get(site) != at:  # it was asked again meanwhile
+                continue
             del self._occupied[site]
             if site in self._priority:
                 self._enqueue(site)
@@ -35,7 +37,7 @@ class Scheduler:
         return None
 
     def occupy(self, site: str) -> None:
-        self._occupied[site] = 0.0
+        self._occupied[site] = -1.0
 
     def release(self, site: str, at: float) -> None:
         """Let a site be asked again from the given time."""

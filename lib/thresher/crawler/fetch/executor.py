@@ -30,6 +30,7 @@ class FetchRound:
     due_by: float
     run_started: float
     after_crash: bool
+    local_cores: int = 0  # none on a cluster, where a task must keep to its own
 
     def run(self, task: int, attempt: int, batches: Iterable[pa.RecordBatch]) -> Iterator[Segment | TaskResult]:
         context = self.context
@@ -42,7 +43,8 @@ class FetchRound:
             watcher.should_continue(Counts())
             time.sleep(2 * _NEWS_INTERVAL)
         after_crash = self.after_crash or attempt > 0
-        limits = TaskLimits(self.round, self.budgets[task], self.due_by, self.run_started, after_crash)
+        has_spare_core = len(self.budgets) + task < self.local_cores
+        limits = TaskLimits(self.round, self.budgets[task], self.due_by, self.run_started, after_crash, has_spare_core)
         yield from FetchTask(context, frontier, limits, watcher.should_continue).run()
         watcher.finish()
 

@@ -13,6 +13,7 @@ class TaskLimits:
     robots_since: float  # a robots.txt read before this time is read again
     hosts_since: float  # a host that was asked since then has been counted
     after_crash: bool  # so nobody knows when each host was last asked
+    has_spare_core: bool = False  # its machine has one that no task uses
 
 
 def pause_of(site: Site, fetch: Fetch) -> float:

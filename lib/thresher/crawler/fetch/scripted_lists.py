@@ -103,7 +103,7 @@ class ScriptedLists:
             row = Segment(
                 0, Outcome.FETCHED, 0, wanted.page, 0.0, raw=response.body, content_type=response.content_type
             )
-            page = yield Reading(Entry(0, wanted.page, site.name), row, RepeatedText())
+            _, page = yield Reading(Entry(0, wanted.page, site.name), row, RepeatedText())
             keep_latest(self._forms, (wanted.page, at), page)
         return _NOT_OFFERED
 

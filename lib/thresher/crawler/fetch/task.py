@@ -1,15 +1,17 @@
-"""One fetch task's round: many sites at once, one visit at a time to each, the best links first."""
+"""One fetch task's round: many sites at once, one request at a time to each, the best links first."""
 
 import json
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import chain, islice
-from typing import NamedTuple
 
 from thresher.crawler.context import CrawlContext
 from thresher.crawler.fetch.limits import TaskLimits, pause_of
 from thresher.crawler.fetch.parser import Reading
+from thresher.crawler.fetch.parser_process import ParserProcess, Results
 from thresher.crawler.fetch.requester import Steps
 from thresher.crawler.fetch.visit import Visitor
 from thresher.crawler.frontier.exploration import ExplorationBudget
@@ -26,12 +28,20 @@ _MOST_QUEUED = 250_000  # bounds a task's memory
 _ENTRIES_PER_ROW = 5000
 # Pages are read faster together, but their verdicts come later, which only a large round can afford.
 _MOST_AT_ONCE, _REQUESTS_FOR_ONE_MORE, _BYTES_AT_ONCE = 16, 700, 1_000_000
+_FEW_SITES = 2  # being asked; with so few, reading and requests would take turns, and each leave the other idle
+_REQUESTS_IN_ORDER = 300  # a task's first, for which each verdict is worth the wait
+_READING_SHARE = 0.4  # of a task's time, which shows that the network is not the limit
 
 
-class _Visit(NamedTuple):
+@dataclass(slots=True, eq=False)
+class _Visit:
     site: Site
     queued: QueuedUrl
     steps: Steps[None]
+
+
+_Request = Callable[[], Response]
+_Unread = list[tuple[_Visit, Reading]]
 
 
 class FetchTask:
@@ -43,9 +53,12 @@ class FetchTask:
         self._fetch = context.settings.fetch
         self._visitor = Visitor(context, frontier, limits)
         self._at_once = min(1 + limits.requests // _REQUESTS_FOR_ONE_MORE, _MOST_AT_ONCE)
-        self._workers: Workers[tuple[_Visit, Response, float]] = Workers(self._fetch.connections, 2 * self._at_once)
-        self._open: dict[str, _Visit] = {}  # by site
-        self._unread: list[tuple[_Visit, Reading]] = []
+        self._workers: Workers[Callable[[], None]] = Workers(self._fetch.connections, 2 * self._at_once)
+        self._open: set[_Visit] = set()
+        self._turns: dict[str, deque[tuple[_Visit, _Request | None]]] = {}  # by site; the first visit may ask it
+        self._unread: _Unread = []
+        self._helper = ParserProcess(context.parser) if limits.has_spare_core and not context.early_training else None
+        self._reading_seconds = 0.0
         self._started = time.time()
         self._exploration = ExplorationBudget(context.settings, frontier.scheduler, self._started)
 
@@ -55,6 +68,8 @@ class FetchTask:
         finally:
             self._visitor.downloader.close()
             self._workers.close()
+            if self._helper:
+                self._helper.close()
         yield from self._last_results()
 
     def _crawl(self) -> Iterator[Segment | TaskResult]:
@@ -65,10 +80,12 @@ class FetchTask:
                     return
                 told_at = now
             pause = self._start_visits(now)
-            pause = 0.0 if self._unread else pause  # an answer that was at hand needed no request
-            is_done = not self._workers.open and (pause is None or (pause > _LONGEST_IDLE and has_answers))
+            is_idle = not (self._workers.open or self._unread)  # an answer that was at hand needed no request
+            is_done = is_idle and (pause is None or (pause > _LONGEST_IDLE and has_answers))
             if not is_done:
-                has_answers |= self._take_answers(_NEWS_INTERVAL if pause is None else min(pause, _NEWS_INTERVAL))
+                longest = 0.0 if self._unread and not self._workers.open else _NEWS_INTERVAL
+                has_answers |= self._take_answers(longest if pause is None else min(pause, longest))
+                self._read()
             yield from visitor.rows
             visitor.rows.clear()
             if len(visitor.entries) >= _ENTRIES_PER_ROW:
@@ -92,38 +109,92 @@ class FetchTask:
             elif self._exploration.holds_back(queued.entry.priority, now):
                 return min(self._fetch.delay / 10 + 0.002, _NEWS_INTERVAL)
             else:
-                scheduler.occupy(site.name)
-                self._open[site.name] = visit = _Visit(site, queued, self._visitor.visit(site, queued, now))
+                self._open.add(visit := _Visit(site, queued, self._visitor.visit(site, queued, now)))
+                self._ask(visit, None)
                 self._advance(visit, None)
         return None
 
     def _take_answers(self, timeout: float) -> bool:
-        """Give the visits the answers that have come, and then their pages, all read together."""
-        size, has_answers = 0, False
-        for visit, response, at in islice(self._workers.results(timeout), self._at_once):
-            self._advance(visit, (response, at))
-            size, has_answers = size + len(response.body), True
-            if size > _BYTES_AT_ONCE:
+        has_answers = False
+        for resume in islice(self._workers.results(timeout), self._at_once):
+            resume()
+            has_answers = True
+            if self._has_full_batch():
                 break
-        unread, self._unread = self._unread, []
-        pages = self._context.parser.read([reading for _, reading in unread]) if unread else []
-        for (visit, _), page in zip(unread, pages, strict=True):
-            self._advance(visit, page)
         return has_answers
+
+    def _has_full_batch(self) -> bool:
+        size = sum(len(reading.segment.raw or b"") for _, reading in self._unread)
+        return len(self._unread) >= self._at_once or size > _BYTES_AT_ONCE
+
+    def _read(self) -> None:
+        """Read the pages that have come, all together: here, or in the helper if reading is what holds up a site."""
+        if not self._unread:
+            return
+        if any(not self._has_turn(visit) for visit, _ in self._unread):
+            self._start_visits(now := time.time())  # to be answered meanwhile
+            is_slow = self._reading_seconds > _READING_SHARE * (now - self._started)
+            if self._helper and (self._helper.is_started or is_slow):
+                if self._helper.is_free:
+                    unread, self._unread = self._unread, []
+                    job = self._helper.job([reading for _, reading in unread])
+                    self._workers.start(lambda: partial(self._take_pages, unread, job()))
+                if not self._unread or (self._turns and not self._has_full_batch()):
+                    return
+        unread, self._unread = self._unread, []
+        self._take_pages(unread, None)
+
+    def _take_pages(self, unread: _Unread, results: Results | None) -> None:
+        if results is None:
+            readings, start = [reading for _, reading in unread], time.time()
+            results = list(zip(readings, self._context.parser.read(readings), strict=True))
+            self._reading_seconds += time.time() - start
+        for (visit, _), result in zip(unread, results, strict=True):
+            self._advance(visit, result)
 
     def _advance(self, visit: _Visit, result: object) -> None:
         """Run a visit up to the next thing that it waits for."""
         try:
             step = visit.steps.send(result)
         except StopIteration:
-            del self._open[visit.site.name]
-            self._frontier.scheduler.release(visit.site.name, self._free_at(visit.site))
-            self._frontier.refresh(visit.site)
+            self._open.remove(visit)
+            self._end_turn(visit)
             return
-        if isinstance(step, Reading):
-            self._unread.append((visit, step))
-        else:
-            self._workers.start(lambda: (visit, step(), time.time()))
+        if not isinstance(step, Reading):
+            self._ask(visit, step)
+            return
+        self._unread.append((visit, step))
+        if self._may_read_aside(visit):
+            self._end_turn(visit)
+
+    def _may_read_aside(self, visit: _Visit) -> bool:
+        """Whether the site may be asked again before this page is read. With a delay, it is read within the pause."""
+        has_room = len(self._turns) <= _FEW_SITES and len(self._open) <= 3 * (self._at_once - 1)
+        is_one_request = not visit.queued.entry.request  # turning a form's pages takes several, in order
+        is_long_round = self._visitor.counts.requests > _REQUESTS_IN_ORDER
+        return has_room and is_one_request and is_long_round and not pause_of(visit.site, self._fetch)
+
+    def _has_turn(self, visit: _Visit) -> bool:
+        return (turns := self._turns.get(visit.site.name)) is not None and turns[0][0] is visit
+
+    def _ask(self, visit: _Visit, request: _Request | None) -> None:
+        """Make the request when no other visit is asking the site."""
+        if not self._has_turn(visit):
+            self._frontier.scheduler.occupy(visit.site.name)
+            self._turns.setdefault(visit.site.name, deque()).append((visit, request))
+        if request and self._has_turn(visit):
+            self._workers.start(lambda: partial(self._advance, visit, (request(), time.time())))
+
+    def _end_turn(self, visit: _Visit) -> None:
+        site = visit.site
+        if self._has_turn(visit):
+            (turns := self._turns[site.name]).popleft()
+            if turns:
+                self._ask(*turns[0])
+            else:
+                del self._turns[site.name]
+                self._frontier.scheduler.release(site.name, self._free_at(site))
+        self._frontier.refresh(site)
 
     def _may_go_on(self, now: float) -> bool:
         visitor = self._visitor
@@ -136,7 +207,7 @@ class FetchTask:
 
     def _last_results(self) -> Iterator[TaskResult]:
         now, number, sites = time.time(), self._limits.round, self._frontier.sites.values()
-        for visit in self._open.values():
+        for visit in self._open:
             self._frontier.reopen(visit.queued)
             visit.site.memory.last_request = now
         held_back = (site.outages.settle(site.unasked(), self._context.settings) for site in sites)

@@ -156,7 +156,11 @@ class Visitor:
             page = data
         else:
             may_be_abridged = self._limits.requests >= _LARGE_ROUND and is_likely_off_topic(entry)
-            return entry, row, (yield Reading(entry, row, site.memory.repeated, may_be_abridged))
+            # It may come back from another process, as a copy.
+            (entry, row, site.memory.repeated, _), page = yield Reading(
+                entry, row, site.memory.repeated, may_be_abridged
+            )
+            return entry, row, page
         entry.kind, entry.round, entry.reason, entry.confidence = "feed", row.round, page.problem, 0.5
         entry.signature = url_id("".join(link.href for link in page.links))
         return entry, row, page

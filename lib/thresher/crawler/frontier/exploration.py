@@ -18,7 +18,9 @@ class ExplorationBudget:
             return False
         self._allowance = min(self._allowance + (now - self._updated_at) * _EXPLORING_PER_SECOND, _MOST_EXPLORING)
         self._updated_at = now
-        if priority >= _CLEARLY_WORSE or not self._better_is_coming(priority, now):
+        # A good link never waits out another host's delay, which would leave its own host idle for as long.
+        good_enough = _GOOD if self._settings.fetch.delay else _CLEARLY_WORSE
+        if priority >= good_enough or not self._better_is_coming(priority, now):
             self._allowance += _EXPLORING_PER_REQUEST
         elif self._allowance >= 1:
             self._allowance -= 1

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import NamedTuple
 
 from thresher.settings import Fetch
@@ -11,6 +12,7 @@ LEVELS = 50  # priorities are counted in this many steps
 
 _FIRST_ROUND, _GROWTH = 200, 4
 _REQUESTS_PER_TASK = 2500  # one task sees every site at once, which focuses better and costs little below this
+_REQUESTS_PER_SECOND = 150  # that one task keeps up with, on pages of real weight
 _HANDED_OUT = 2  # due URLs for each request, so that a task has a choice when verdicts change its mind
 _FEWEST_HANDED_OUT = 5000
 # Sites with nothing due take part while their hashes are few beside the round. Links to the others wait for the next.
@@ -70,7 +72,9 @@ def plan_round(counts: Iterable[UrlCount], resting: set[str], size: int, slots: 
     if not handed_out:
         return None
     with_work = sum(site.due > 0 for site in sites.values())
-    tasks = max(1, min(min(size, 4 * handed_out) // _REQUESTS_PER_TASK, slots, with_work))
+    # A link to another task's site waits for the next round, so a polite crawl has no more tasks than its rate needs.
+    busy_tasks = ceil(with_work / max(fetch.delay * _REQUESTS_PER_SECOND, 1))
+    tasks = max(1, min(min(size, 4 * handed_out) // _REQUESTS_PER_TASK, slots, busy_tasks))
     return replace(_assign(sites, resting, tasks, size), has_revisits=any(count.stored for count in due))
 
 

@@ -1,0 +1,44 @@
+"""One large site with no delay: its next request does not wait for the last page to be read."""
+
+import threading
+import time
+
+import pytest
+
+from tests.support.sites import article, listing, text_of
+from thresher.crawler.fetch import parser_process
+from thresher.crawler.fetch import task as task_module
+
+PAGES = 60
+
+
+@pytest.mark.parametrize("helper", ["none", "working", "dying"])
+def test_pages_are_read_aside_and_the_site_gets_one_request_at_a_time(server, task, monkeypatch, helper):
+    lock, overlaps, helped = threading.Lock(), [], []
+
+    def answer(request):
+        if not lock.acquire(blocking=False):
+            overlaps.append(request.path)
+            return ""
+        time.sleep(0.002)
+        lock.release()
+        return article(request.path)
+
+    def exchange(self, *arguments, real=parser_process.ParserProcess._exchange):
+        helped.append(results := real(self, *arguments))
+        return results
+
+    monkeypatch.setattr(task_module, "_REQUESTS_IN_ORDER", 5)
+    monkeypatch.setattr(task_module, "_READING_SHARE", 0)
+    monkeypatch.setattr(parser_process.ParserProcess, "_exchange", exchange)
+    if helper == "dying":
+        monkeypatch.setattr(parser_process.sys, "executable", "false")
+    paths = [f"/{number}" for number in range(PAGES)]
+    server.routes = {"/": listing(*paths), **dict.fromkeys(paths, answer)}
+    crawl = task().run(has_spare_core=helper != "none")
+
+    rows = {row.url: (row.text, row.raw) for row in crawl.rows if row.url in crawl.articles}
+    assert rows == {server.url(path): (text_of(path), article(path).encode()) for path in paths}
+    assert all(crawl.entries[url].relevant for url in rows)
+    assert (overlaps, len(server.requests)) == ([], PAGES + 2)
+    assert {results is not None for results in helped} == {"none": set(), "working": {True}, "dying": {False}}[helper]

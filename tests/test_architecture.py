@@ -20,7 +20,7 @@ MAY_IMPORT = {
     "spark": set(),
     "search": PURE | {"spark", "library"},
     "library": PURE | {"tables"},
-    "exports": PURE | {"tables", "library"},
+    "exports": PURE | {"tables", "library", "crawler"},
     "plugins": {"page"},
     "crawler": PURE | {"plugins", "tables", "library"},
     "reports": BELOW_THE_PHASES,

@@ -24,6 +24,7 @@ _OF_THE_ENTRY = {
     "first_seen": FETCHED_AT,
     "first_read": FETCHED_AT,
     "role": "link",
+    "abridged": None,
 }
 
 

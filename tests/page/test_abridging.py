@@ -58,21 +58,29 @@ def test_later_articles_are_abridged_and_give_what_they_give_whole(charset):
         page(3, menu=MENU.replace("/section/7/", "/section/x/")),
         page(3, own='<a href="javascript:show(7)">下载</a>'),
         page(3, own='<p><a href="/a.pdf">附件：名单.pdf</a></p>'),
+        page(3, own='<a href="/1_2.html">2</a>'),
         page(3).replace(b"2025-03-04 10:20", b""),
         page(3).replace(b"<title>", b'<meta name="robots" content="nofollow"><title>'),
     ],
-    ids=["another menu", "a call of a script", "an attachment", "no date", "nofollow"],
+    ids=["another menu", "a call of a script", "an attachment", "a further page", "no date", "nofollow"],
 )
 def test_a_page_that_may_need_what_is_left_out_is_read_whole(content):
     assert Site([page(1), page(2)]).read(content) == READER.read(content, "http://a.example/1.html")
 
 
-def test_a_site_is_not_abridged_if_its_results_come_from_what_it_repeats():
+def test_the_records_of_a_table_that_a_site_repeats_are_put_back():
     rows = "".join(f"<tr><td>第{number}码头</td><td>{number}万吨</td><td>甲级</td></tr>" for number in range(9))
     table = f"<div><table><tr><th>名称</th><th>能力</th><th>等级</th></tr>{rows}</table></div>"
     site = Site()
     pages = [site.read(page(number, footer=table)) for number in range(6)]
-    assert all(len(it.records) == 9 and not it.is_abridged for it in pages)
+    assert [(len(it.records), it.is_abridged) for it in pages] == [(9, False)] * 2 + [(9, True)] * 4
+    assert len(site.read(page(7, footer=table, own=table.replace("码头", "泊位"))).records) == 18
+
+
+def test_a_site_is_not_abridged_if_its_results_come_from_what_it_repeats():
+    site, footer = Site(), FOOTER.replace("<p>", '<p><a rel="author" href="/about">王五</a>')
+    pages = [site.read(page(number, footer=footer).replace("作者：李四".encode(), b"")) for number in range(6)]
+    assert all(it.author == "王五" and not it.is_abridged for it in pages)
 
 
 def test_a_new_design_is_learned_and_checks_go_on():

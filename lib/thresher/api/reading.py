@@ -25,6 +25,10 @@ def articles_of(
     from thresher.tables.articles import current_articles
 
     articles = current_articles(store, off_topic_too, since)
+    if off_topic_too:
+        from thresher.exports.abridged import read_whole
+
+        articles = read_whole(articles, store, folder)
     if not html:
         return articles
     from thresher.exports.rich import with_html, with_summaries

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
+from thresher.exports.abridged import read_whole
 from thresher.exports.rich import with_html
 from thresher.library.sync import ARTICLE_ENTRIES
 from thresher.tables.articles import Article, articles_at
@@ -88,7 +89,8 @@ class CrawlCache:
             if len(held) > _KEPT_ARTICLES:
                 held.clear()
             wanted = dict.fromkeys([*missing, *(url for url in ahead if url not in held)])
-            read = {article.url: article for article in articles_at(self.store(), wanted)}
+            whole = read_whole(articles_at(self.store(), wanted), self.store(), self._workspace)
+            read = {article.url: article for article in whole}
             held.update(wanted | read)
             found |= {url: read[url] for url in missing if url in read}
         return found

@@ -15,14 +15,14 @@ from thresher.tables.store import Store
 from thresher.topic.tags import find_tags
 from thresher.workspace import WorkspaceFolder
 
-_ARTICLES_AT_ONCE = 500
+ARTICLES_AT_ONCE = 500
 _ONLY_PARAGRAPHS = ("pdf", "ofd", "image", "text")  # their text says all, and reading a scan again takes a minute
 
 
 def with_html(articles: Iterable[Article], store: Store, workspace: WorkspaceFolder) -> Iterator[Article]:
     """The same articles, as a stream, with `html` filled in."""
-    bodies, reader, rest = StoredBodies(store), _reader_of(workspace), iter(articles)
-    while batch := {article.url: article for article in islice(rest, _ARTICLES_AT_ONCE)}:
+    bodies, reader, rest = StoredBodies(store), reader_of(workspace), iter(articles)
+    while batch := {article.url: article for article in islice(rest, ARTICLES_AT_ONCE)}:
         pages = defaultdict(list)
         for page in bodies.pages_of(batch):
             if page.article in batch and page.text in batch[page.article].text:  # a crawl may have gone on since
@@ -39,9 +39,9 @@ def with_summaries(articles: Iterable[Article]) -> Iterator[Article]:
         yield article
 
 
-def _reader_of(workspace: WorkspaceFolder) -> Reader:
+def reader_of(workspace: WorkspaceFolder) -> Reader:
     try:
-        return Reader.load(workspace.templates_file)
+        return Reader.load(workspace.templates_file, workspace.fields_file)
     except ThresherError:  # a crawl reports it, and the stored text shows which lines the templates chose
         return Reader.load()
 

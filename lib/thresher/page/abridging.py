@@ -18,7 +18,7 @@ from thresher.page.html.parser import parse
 from thresher.page.links.outlinks import shown_links
 from thresher.page.maintext.repeated import NOTHING_LEFT_OUT, LeftOut
 from thresher.page.metadata.publisher import is_own_work
-from thresher.page.model import Link, Page, Zone
+from thresher.page.model import Link, Page, Record, Zone
 
 Item = TypeVar("Item", bound=Hashable)
 Read = Callable[[bytes, LeftOut], Page]
@@ -60,6 +60,7 @@ class _Abridgement:
     script_calls: int  # that are left; any further one may be to a function that was taken out
     breadcrumb: list[str]  # if it stands in the elements
     site_names: list[str]
+    records: list[Record]
     links: _Margins[Link]
     zones: dict[Zone, tuple[str, str]]
     left_out: LeftOut
@@ -81,10 +82,13 @@ class _Abridgement:
         calls, left_out = _script_calls(rest), LeftOut.of(*lines["rest"])
         names = [name for name in whole.site_names if name not in page.site_names]
         trail = [] if page.breadcrumb else whole.breadcrumb
-        return cls([*elements.values()], page.charset, len(page.text), calls, trail, names, links, zones, left_out)
+        records = [] if page.records else whole.records
+        charset, length = page.charset, len(page.text)
+        return cls([*elements.values()], charset, length, calls, trail, names, records, links, zones, left_out)
 
     def restore(self, page: Page) -> None:
         page.breadcrumb = page.breadcrumb or self.breadcrumb
+        page.records = page.records or self.records
         page.site_names += self.site_names
         page.is_own_work = is_own_work(page)
         page.links = [*self.links.above, *page.links, *self.links.below]
@@ -110,7 +114,7 @@ class RepeatedMarkup:
         if _script_calls(rest) > abridgement.script_calls:
             return read(content, NOTHING_LEFT_OUT)
         page = read(rest, abridgement.left_out)
-        if not _is_plain_article(page) or page.charset != abridgement.charset:
+        if not _is_plain_article(page) or page.charset != abridgement.charset or (page.records and abridgement.records):
             return read(content, NOTHING_LEFT_OUT)
         abridgement.restore(page)
         abridgement.uses += 1
@@ -157,7 +161,8 @@ def markup_of(site: str, reader_digest: str) -> RepeatedMarkup:
 def _is_plain_article(page: Page) -> bool:
     """What else a page is, and what a short one says, may hang on how much stands around it."""
     is_dated_text = page.kind == "article" and bool(page.date) and len(page.text) >= _FEWEST_CHARACTERS
-    return is_dated_text and page.file_type == "html" and bool(page.links) and not (page.template or page.attachments)
+    stands_alone = not page.attachments and "part" not in [link.role for link in page.links]  # the rest may be wanted
+    return is_dated_text and stands_alone and page.file_type == "html" and bool(page.links) and not page.template
 
 
 def _agree(whole: Page, abridged: Page) -> bool:

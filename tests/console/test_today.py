@@ -78,6 +78,8 @@ def test_on_a_first_day_every_article_can_be_reached_though_few_are_held(workspa
 def test_the_api_and_the_briefing_take_a_period(console):
     decide(console, "published", RULE, "http://a.example/last-week")
     assert [it["url"] for it in console.json("/api/articles", first_seen_since="2d")["items"]] == [RULE]
+    periods = "1h", "2001-01-01T00:00:00", "2999-01-01T00:00:00Z"
+    assert [console.json("/api/articles", since=it)["total"] for it in periods] == [2, 2, 0]
     assert [console.json("/api/queue", since=it)["total"] for it in ("2h", "30m")] == [4, 0]
     assert console.json("/api/stories")["items"] == [STORY]
     assert "上周的消息" not in console.get("/api/briefing?format=md").text

@@ -54,6 +54,13 @@ def test_a_public_portal_under_a_host_name_closes_the_search_of_all_that_was_cra
         assert [visitor.get(path).status_code for path in ("/portal/", "/api/search")] == [200, 401]
 
 
+def test_the_portals_host_name_opens_on_it_and_leads_to_nothing_else(editor):
+    configure(editor, {"portal.url": "https://news.example"})
+    editor.headers["Host"] = "news.example"
+    assert editor.get("/", allow_redirects=False).headers["Location"] == "/portal/"
+    assert [editor.get(path).status_code for path in ("/portal/", "/review", "/api/articles")] == [200, 400, 400]
+
+
 def test_only_what_is_published_is_shown_and_what_is_withdrawn_is_gone(editor, visitor):
     pages = all_pages(visitor)
     assert [path for path, text in pages.items() if SECRET in unquote(text) or "<script" in text] == []

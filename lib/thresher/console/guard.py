@@ -82,14 +82,17 @@ class Guard:
             await (refusal or self._app)(scope, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> Response | None:
-        if not (self._services.access.answers_to(request.headers.get("host", "")) or self._is_portals(request)):
+        path, host = request.scope["path"], request.headers.get("host", "")
+        if not (self._services.access.answers_to(host) or (self._is_portals(host) and is_portal(path))):
+            if path == "/" and self._is_portals(host):
+                return RedirectResponse("/portal/")
             return _refuse(request, 400, msg("the console does not answer to this host name: add it to console.hosts"))
         return _refusal_of_change(request) if request.method not in ("GET", "HEAD") else None
 
-    def _is_portals(self, request: Request) -> bool:
+    def _is_portals(self, host: str) -> bool:
         """The portal's own host name leads to nothing else."""
-        own, path = host_name(self._services.workspace.settings.portal.origin), request.scope["path"]
-        return is_portal(path) and own is not None and own == host_name(request.headers.get("host", ""))
+        own = host_name(self._services.workspace.settings.portal.origin)
+        return own is not None and own == host_name(host)
 
     async def _identify(self, request: Request) -> Response | None:
         if request.scope["path"].startswith("/static/"):

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query
+from pydantic import Field
 
 from thresher.console.api.models import Article, Changed, Correction, Decision, Limit, Listing, with_versions
 from thresher.console.filters import Labels
@@ -22,6 +23,11 @@ router = APIRouter(tags=["articles"])
 Url = Annotated[str, Query(description="The article's address, as search or the queue gave it.")]
 FirstSeenSince = Annotated[
     str | None, Query(description="Those first seen since a date, an ISO time, or 24h or 7d ago.")
+]
+ChangedSince = Annotated[
+    datetime | str | None,
+    Field(union_mode="left_to_right"),
+    Query(description="Those changed from this ISO time on, or since 24h or 7d ago; the earliest first."),
 ]
 
 
@@ -49,13 +55,14 @@ def articles(
     console: Console,
     labels: Labels,
     status: Annotated[Status | None, Query(description="By default published; with `since`, any.")] = None,
-    since: Annotated[datetime | None, Query(description="Those changed from this time on, earliest first.")] = None,
+    since: ChangedSince = None,
     first_seen_since: FirstSeenSince = None,
     offset: Offset = 0,
     limit: Limit = 20,
 ) -> Listing[Article]:
     console.sync_articles()
     start = None if first_seen_since is None else parse_when(first_seen_since)
+    since = parse_when(since) if isinstance(since, str) else since
     selection = ReviewFilter(
         status or (None if since else "published"), since=since, first_seen_since=start, labels=labels
     )

@@ -31,6 +31,7 @@ class TaskStatus:
     attempt: int
     counts: Counts
     finished: bool
+    links: list[dict[str, Any]] = field(default_factory=list)  # new entries, for the tasks that own their sites
 
 
 @dataclass

@@ -3,21 +3,20 @@
 import gc
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pyarrow as pa
 
 from thresher.crawler.context import CrawlContext
 from thresher.crawler.fetch.limits import TaskLimits
+from thresher.crawler.fetch.news import NEWS_INTERVAL, TaskNews
 from thresher.crawler.fetch.task import FetchTask
 from thresher.crawler.frontier.frontier import Frontier, SitePartition
-from thresher.tables.control import Control, TaskStatus
+from thresher.tables.control import Control
 from thresher.tables.rows import from_batch
 from thresher.tables.schemas import Counts, Entry, Host, Segment, TaskResult
 
 _GC_THRESHOLDS = (50_000, 20, 100)  # by default the collector walks the whole frontier again and again
-_NEWS_INTERVAL = 1.0
-_STRAGGLING = 10.0  # seconds for which a task goes on after half of them have ended
 
 
 @dataclass
@@ -38,15 +37,15 @@ class FetchRound:
         frontier = Frontier(partition, context.filters, context.scorer, context.settings.fetch.depth)
         gc.set_threshold(*_GC_THRESHOLDS)
         _fill(frontier, batches)
-        watcher = _StopWatcher(Control(self.tables_path), task, attempt, len(self.budgets))
+        news = TaskNews(Control(self.tables_path), frontier, attempt)
         if attempt:  # the attempt before may still be running, cut off from the driver: let it see this one first
-            watcher.should_continue(Counts())
-            time.sleep(2 * _NEWS_INTERVAL)
+            news.should_continue(Counts())
+            time.sleep(2 * NEWS_INTERVAL)
         after_crash = self.after_crash or attempt > 0
         has_spare_core = len(self.budgets) + task < self.local_cores
         limits = TaskLimits(self.round, self.budgets[task], self.due_by, self.run_started, after_crash, has_spare_core)
-        yield from FetchTask(context, frontier, limits, watcher.should_continue).run()
-        watcher.finish()
+        yield from FetchTask(context, frontier, limits, news.should_continue).run()
+        news.finish()
 
 
 def _fill(frontier: Frontier, batches: Iterable[pa.RecordBatch]) -> None:
@@ -68,28 +67,3 @@ def _fill(frontier: Frontier, batches: Iterable[pa.RecordBatch]) -> None:
 
 def _structs(column: pa.Array) -> pa.RecordBatch:
     return pa.RecordBatch.from_struct_array(column.drop_null())
-
-
-class _StopWatcher:
-    """Reports a task's progress, and watches for a reason to end it early."""
-
-    def __init__(self, control: Control, task: int, attempt: int, tasks: int) -> None:
-        self._control, self._task, self._tasks = control, task, tasks
-        self._news = TaskStatus(attempt, Counts(), finished=False)
-        self._told_at = 0.0
-        self._deadline = float("inf")
-
-    def should_continue(self, counts: Counts) -> bool:
-        self._news.counts = counts
-        if (now := time.time()) - self._told_at > _NEWS_INTERVAL:
-            self._told_at = now
-            self._control.tell(self._task, self._news)
-            news = self._control.task_statuses()
-            if news.get(self._task, self._news).attempt > self._news.attempt:
-                return False
-            if 2 * sum(other.finished for other in news.values()) >= self._tasks:
-                self._deadline = min(self._deadline, now + _STRAGGLING)
-        return now < self._deadline and not self._control.stop_requested()
-
-    def finish(self) -> None:
-        self._control.tell(self._task, replace(self._news, finished=True))

@@ -43,6 +43,7 @@ class Frontier:
         self.queued_urls: dict[int, QueuedUrl] = {}
         self.visited: dict[int, int] = {}  # each one's depth
         self.verdicts: dict[int, float] = {}  # each visited article's confidence
+        self.for_others: dict[str, Entry] = {}  # the first wanted link to each site of another task
         self._shortcuts: dict[int, Entry] = {}  # shorter paths to visited URLs
         self._in_turn: deque[Site] = deque()
         self._max_depth = max_depth
@@ -145,7 +146,8 @@ class Frontier:
         self.queued_urls[entry.id] = queued
         within_depth = self._max_depth is None or entry.depth <= self._max_depth
         if not (within_depth and self.partition.holds(entry.site)):
-            self.scorer.prioritize(queued, SiteYield())
+            if self.scorer.prioritize(queued, SiteYield()) >= self.scorer.focus.min_priority and within_depth:
+                self.for_others.setdefault(entry.site, entry)
             return
         if (site := self.site(entry.site)).add(queued, is_news):
             self.refresh(site)

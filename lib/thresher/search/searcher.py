@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from thresher.search import request, slips, sounds
+from thresher.search import pinyin, request, typos
 from thresher.search.clauses import TEXT, Clause, all_of
 from thresher.search.connection import Connection
 from thresher.search.highlight import Highlighter
@@ -80,7 +80,7 @@ class Searcher:
         """Whether to correct the query, or to settle for partial matches, is decided without the filters."""
         terms = self._terms(view, query.text)
         results = self._closest(view, query, terms)
-        if not (query.strict or self._is_true(view, query, terms, results, slips.joins_of(terms))):
+        if not (query.strict or self._is_true(view, query, terms, results, typos.joins_of(terms))):
             is_true = self._is_true(view, query, terms, results, [])
             if corrected := self._corrected(view, terms, only_whole=is_true):
                 terms = self._terms(view, corrected)
@@ -112,9 +112,9 @@ class Searcher:
         return view.has(all_of([request.matching(terms, "true", narrowed=False), *joins * (not terms.is_question)]))
 
     def _corrected(self, view: View, terms: Terms, only_whole: bool) -> str | None:
-        if not (runs := slips.runs_of(terms)):
+        if not (runs := typos.runs_of(terms)):
             return None
-        correction = correct(terms, runs, view.send(slips.sample_request(terms, runs, view.segmenter)))
+        correction = correct(terms, runs, view.send(typos.sample_request(terms, runs, view.segmenter)))
         is_usable = correction and (correction.is_whole or not only_whole) and len(correction.text) <= MAX_LENGTH
         return correction.text if correction and is_usable else None
 
@@ -134,10 +134,10 @@ class Searcher:
         weights = {word: weight for word, weight in read_keywords(self._workspace.topic_file).items() if weight > 0}
         letters = typed.replace("'", "")
         is_pinyin = letters.isascii() and letters.isalpha()
-        ways = [*sounds.as_syllables(letters), *sounds.as_initials(letters)] if is_pinyin else []
+        ways = [*pinyin.as_syllables(letters), *pinyin.as_initials(letters)] if is_pinyin else []
 
         def starts_so(word: str) -> bool:
-            return (word.startswith(typed) and word != typed) or any(sounds.starts_with_sounds(word, it) for it in ways)
+            return (word.startswith(typed) and word != typed) or any(pinyin.starts_with_sounds(word, it) for it in ways)
 
         words = [word for word in weights if starts_so(fold_without_blanks(word))]
         return sorted(words, key=weights.__getitem__, reverse=True)[:_SUGGESTED_WORDS]

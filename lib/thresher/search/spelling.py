@@ -1,4 +1,4 @@
-"""Correcting a query: pinyin, initials and slips become the words of the pages that are most like it in sound.
+"""Correcting a query: pinyin, initials and typos become the words of the pages that are most like it in sound.
 
 There is no word list to keep, and no correction can come from a page that the search may not show.
 """
@@ -14,14 +14,14 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from thresher.search.clauses import TEXT, TITLE
-from thresher.search.slips import Run, Slot
-from thresher.search.sounds import code_points
+from thresher.search.pinyin import code_points
 from thresher.search.terms import Terms
+from thresher.search.typos import Run, Slot
 from thresher.search.words import is_known
 
 _READ_CHARACTERS = 60_000  # of each page
 _NEAR, _ALIKE, _RIGHT = 1, 2, 3
-_SPAN_COST, _SLIP_COST = 0.4, 0.5  # against 1 for each character that a page accounts for
+_SPAN_COST, _TYPO_COST = 0.4, 0.5  # against 1 for each character that a page accounts for
 _SHARPNESS = 3  # how much more a page counts for each further character
 _BREAK = "\n"
 
@@ -66,15 +66,15 @@ class _Sample:
         return table[self.codes]
 
     def stretches(self, slots: list[Slot]) -> Iterator[tuple[int, int, int, int]]:
-        """Wherever two slots or more fit in a row with few slips: the page, the first slot, the start and the end."""
+        """Wherever two slots or more fit in a row with few typos: the page, the first slot, the start and the end."""
         grades = list(map(self.grades, slots))
         for first in range(len(slots) - 1):
             starts = np.flatnonzero(grades[first])
-            slips = (grades[first][starts] < _RIGHT).astype(int)
+            typos = (grades[first][starts] < _RIGHT).astype(int)
             for length in range(2, len(slots) - first + 1):
                 fits = grades[first + length - 1][starts + length - 1]  # a page's end fits nothing, so none passes it
-                starts, slips = starts[fits > 0], (slips + (fits < _RIGHT))[fits > 0]
-                found = starts[slips <= 1 + length // 5]
+                starts, typos = starts[fits > 0], (typos + (fits < _RIGHT))[fits > 0]
+                found = starts[typos <= 1 + length // 5]
                 for page, start in zip(self.ends.searchsorted(found).tolist(), found.tolist(), strict=True):
                     yield page, first, start, start + length
 
@@ -155,8 +155,8 @@ class _Corrector:
         changed = [(slot, it) for slot, it in zip(slots, text, strict=True) if slot.sound or it != slot.right]
         if not changed:
             return _Span(first, first + length, text, length - _SPAN_COST)
-        slips = [(slot, it) for slot, it in changed if it not in slot.right]
-        if not sample.is_word(start, end) or (length < 3 and any(it not in slot.alike for slot, it in slips)):
+        typos = [(slot, it) for slot, it in changed if it not in slot.right]
+        if not sample.is_word(start, end) or (length < 3 and any(it not in slot.alike for slot, it in typos)):
             return None
         words = [self._words.get(slot.start, ("", False)) for slot, _ in changed]
         typed_length = slots[-1].end - slots[0].start
@@ -168,7 +168,7 @@ class _Corrector:
             if length < len(all_slots) or not (is_one_word or is_name):
                 return None
         is_doubtful = length < 3 and any(is_known(word) or len(word) < 2 for word, _ in words)
-        value = length - _SPAN_COST - _SLIP_COST * len(slips) + 0.1 * is_one_word
+        value = length - _SPAN_COST - _TYPO_COST * len(typos) + 0.1 * is_one_word
         return _Span(first, first + length, text, value / (2 if slots[0].is_initial else 1), is_doubtful)
 
     def _spelling(self, run: Run, spans: list[dict[int, list[_Span]]], page: int, doubtful_too: bool) -> _Spelling:
@@ -193,7 +193,7 @@ class _Corrector:
             if run.is_english and word.isalpha():
                 yield _Spelling(word, len(word) / 3, True)
             elif sorted(word) == sorted(run.text) or (len(word) == len(run.text) > 3 and is_known(word)):
-                yield _Spelling(word, len(word) - _SPAN_COST - 1.5 * _SLIP_COST, True)
+                yield _Spelling(word, len(word) - _SPAN_COST - 1.5 * _TYPO_COST, True)
 
     def _written(self, run: Run, slots: list[Slot], cover: list[_Span]) -> Iterator[_Spelling]:
         covered = {place for span in cover for place in range(span.first, span.last)}

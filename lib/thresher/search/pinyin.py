@@ -45,6 +45,12 @@ def characters_of(sound: str) -> str:
     return by_syllable.get(sound, "")
 
 
+@lru_cache(maxsize=4096)
+def common_among(characters: str) -> str:
+    """Those of GB 2312, or all if it has none."""
+    return characters.encode("gb2312", "ignore").decode("gb2312") or characters
+
+
 def is_syllable(letters: str) -> bool:
     return letters in _by_syllable()
 
@@ -99,11 +105,17 @@ def _union(texts: Iterable[str]) -> str:
 
 @cache
 def _syllables_of() -> dict[str, list[str]]:
-    """For the characters that folded text can hold. pypinyin's own import would also load all of its phrases."""
+    """For the characters that folded text can hold: the usual reading, and those others that some phrase has.
+
+    The tables are read as files, since importing pypinyin takes several times as long.
+    """
     table = json.loads(package_file("pypinyin", "pinyin_dict.json").read_bytes())
-    readings = {chr(code): it for key, it in table.items() if 0x4E00 <= (code := int(key)) <= 0x9FA5}
+    readings = {chr(int(code)): {it.partition(",")[0]} for code, it in table.items() if 0x4E00 <= int(code) <= 0x9FA5}
+    phrases = json.loads(package_file("pypinyin", "phrases_dict.json").read_bytes())
+    for character, spoken in zip("".join(phrases), chain.from_iterable(phrases.values()), strict=True):
+        readings.get(character, set()).update(spoken)
     return {
-        character: list(dict.fromkeys(chain.from_iterable(map(_toneless, readings[character].split(",")))))
+        character: sorted(set(chain.from_iterable(map(_toneless, readings[character]))))
         for character, folded in zip(readings, fold("".join(readings)), strict=True)
         if folded == character
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from thresher.search import sounds
+from thresher.search import pinyin
 from thresher.search.clauses import TEXT, TITLE, Clause, all_of, bonus, has_substring
 from thresher.search.questions import Word
 from thresher.search.terms import Terms
@@ -30,8 +30,8 @@ class Slot(NamedTuple):
     end: int
     sound: str  # empty for a character
     right: str  # the characters that it may stand for,
-    alike: str = ""  # those that it would be a slip for,
-    near: str = ""  # and those that it would be a worse slip for
+    alike: str = ""  # those that it would be a typo for,
+    near: str = ""  # and those that it would be a worse typo for
 
     @property
     def is_initial(self) -> bool:
@@ -62,16 +62,16 @@ def runs_of(terms: Terms) -> list[Run]:
         return []
     for match in _RUN.finditer(_only_words(typed, terms)):
         start, end = match.span()
-        if spans and typed[spans[-1][1] : start] == " " and sounds.is_syllable(match[0]):
+        if spans and typed[spans[-1][1] : start] == " " and pinyin.is_syllable(match[0]):
             before = typed[slice(*spans[-1])].split()[-1]
-            start = spans.pop()[0] if sounds.is_syllable(before) else start
+            start = spans.pop()[0] if pinyin.is_syllable(before) else start
         spans.append((start, end))
     runs = [Run(start, typed[start:end], _readings(typed[start:end], start)) for start, end in spans]
     return runs if sum(max(map(len, run.readings), default=1) for run in runs) <= _MOST_SLOTS else []
 
 
 def joins_of(terms: Terms) -> list[Clause]:
-    """集装相 is cut into 集装 and 相, which many pages have. It is no slip only if a page has the two together."""
+    """集装相 is cut into 集装 and 相, which many pages have. It is no typo only if a page has the two together."""
     words = {word.start: word.text for word in terms.words if word.start is not None and _CHINESE.match(word.text)}
     joined = ((text, words[end]) for start, text in words.items() if (end := start + len(text)) in words)
     return [has_substring(left[-2:] + right[:2]) for left, right in joined if 1 in (len(left), len(right))]
@@ -110,10 +110,10 @@ def _readings(text: str, start: int) -> list[list[Slot]]:
     for match in re.finditer(r"[a-z]+|[^a-z' ]", text):
         at, part = start + match.start(), match[0]
         if part.isascii():
-            ways = sounds.as_syllables(part) + (sounds.as_initials(part) if part == text else [])
+            ways = pinyin.as_syllables(part) + (pinyin.as_initials(part) if part == text else [])
             parts.append([list(_spoken(way, at)) for way in ways])
         else:
-            parts.append([[Slot(at, at + 1, "", part, sounds.homophones(part), sounds.near_homophones(part))]])
+            parts.append([[Slot(at, at + 1, "", part, pinyin.homophones(part), pinyin.near_homophones(part))]])
     if not all(parts):  # as in LNG加注站: the letters are no pinyin, and the characters are read without them
         parts = [ways for ways in parts if ways and not ways[0][0].sound]
     choices = [ways if len(parts) <= 2 else ways[:1] for ways in parts]
@@ -123,7 +123,7 @@ def _readings(text: str, start: int) -> list[list[Slot]]:
 def _spoken(way: list[str], at: int) -> Iterator[Slot]:
     for sound in way:
         end = at + len(sound.rstrip("."))
-        yield Slot(at, end, sound, sounds.characters_of(sound), "", sounds.near_characters(sound))
+        yield Slot(at, end, sound, pinyin.characters_of(sound), "", pinyin.near_characters(sound))
         at = end
 
 
@@ -146,7 +146,7 @@ def _with_initials(initials: list[str], segmenter: Segmenter) -> Iterator[Clause
     """Too many characters share an initial for a pattern, so the dictionary's words are asked for: one, or two."""
 
     def words(part: list[str], field: str) -> Clause:
-        return {"terms": {field: sounds.words_sounding(part, segmenter.words)[:_MOST_CANDIDATES]}}
+        return {"terms": {field: pinyin.words_sounding(part, segmenter.words)[:_MOST_CANDIDATES]}}
 
     for field, score in ((TEXT, 2 * _PAIR_SCORE), (TITLE, _PAIR_SCORE)):
         yield bonus(words(initials, field), score)
@@ -155,10 +155,11 @@ def _with_initials(initials: list[str], segmenter: Segmenter) -> Iterator[Clause
 
 
 def _pattern(slots: tuple[Slot, ...]) -> str:
-    """With a slip in one of the characters at most."""
-    exact = [f"[{slot.right}]" for slot in slots]
-    slipped = ([*exact[:at], f"[{slot.alike}]", *exact[at + 1 :]] for at, slot in enumerate(slots) if slot.alike)
-    return "|".join(map("".join, slipped)) or "".join(exact)
+    """With a typo in one of the characters at most. It costs by its length, so rare characters are left out."""
+    exact = [f"[{pinyin.common_among(slot.right)}]" for slot in slots]
+    alike = {at: f"[{pinyin.common_among(slot.alike)}]" for at, slot in enumerate(slots) if slot.alike}
+    mistyped = ([*exact[:at], others, *exact[at + 1 :]] for at, others in alike.items())
+    return "|".join(map("".join, mistyped)) or "".join(exact)
 
 
 def _matching(field: str, pattern: str, score: float) -> Iterator[Clause]:

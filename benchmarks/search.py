@@ -100,7 +100,8 @@ def exact_matches(searcher: Searcher, corpus: Sequence[Row], count: int) -> Iter
     yield f"quoted substrings found: {quoted:,} of {count:,}"
     titles = {row["id"]: row["title"] for row in corpus if row["title"]}
     asked = list(titles.values())[:count]
-    yield f"titles first: {sum([titles.get(it) for it in found(title, 1)] == [title] for title in asked):,} of {len(asked):,}"
+    first = sum([titles.get(it) for it in found(title, 1)] == [title] for title in asked)
+    yield f"titles first: {first:,} of {len(asked):,}"
 
 
 def unanswerable(searcher: Searcher, questions: Sequence[Row]) -> str:

@@ -5,8 +5,13 @@ import pytest
 import requests
 
 from tests.console.client import MARKUP, ODD, PORT, RAIL, serving, texts
+from thresher.config import write_settings
 from thresher.console.api.models import SearchResults
 from thresher.library.feedback import read_feedback
+from thresher.search.address import Address
+from thresher.search.document import Document
+from thresher.search.index import Index
+from thresher.topic.segmenter import Segmenter
 
 
 def found(console, **parameters):
@@ -84,3 +89,52 @@ def test_before_any_crawl(empty_console):
     assert "Nothing to search yet" in texts(empty_console.page("/", q="港口"), "h2")
     response = empty_console.get("/api/search?q=港口")
     assert (response.status_code, "nothing is indexed" in response.json()["error"]) == (503, True)
+
+
+def test_the_page_says_how_its_results_differ_from_what_was_asked(console):
+    corrected = console.page("/search", q="tuntuliang")
+    assert texts(corrected, ".callout") == ["Showing results for “吞吐量”. Search for “tuntuliang” instead"]
+    assert not console.page(corrected.css_first(".callout a").attrs["href"]).css(".hit, .callout")
+    assert console.get(corrected.css_first("link[rel=alternate]").attrs["href"]).text.count("<entry>") == 1
+
+    missing = console.page("/search", q="GB/T 1413-2008")
+    assert texts(missing, ".callout") == ["No article has GB/T 1413-2008. Other editions: GB/T 1413-2023"]
+    assert texts(console.page(missing.css_first(".callout a").attrs["href"]), ".hit h2") == ["港口集装箱吞吐量创新高"]
+
+    for parameters, note, hits in (
+        ({"q": "吞吐量 火车"}, "No article matches well", 2),
+        ({"date_from": "2025-12-31", "date_to": "2025-01-01"}, "have been swapped", 1),
+        ({"q": "集装箱", "limit": 2, "offset": 40}, "this is the last page", 1),
+    ):
+        page = console.page("/search", **parameters)
+        assert (note in texts(page, ".callout")[0], len(page.css(".hit"))) == (True, hits)
+    assert "<entry>" not in console.get("/feed", params={"q": "吞吐量 火车"}).text
+    assert "wrong way round" in console.get("/api/search?date_from=2025-12-31&date_to=2025-01-01").json()["error"]
+
+
+def test_every_site_can_be_reached_and_related_articles_and_abbreviations_are_offered(workspace):
+    write_settings(workspace.settings_file, {"search.index": "sites"})
+    text = "远澜航运股份有限公司（以下简称远航）的集装箱船靠泊码头，国家发展和改革委员会（以下简称发改委）派员到场。"
+    with Index(Address.parse(workspace.settings.search.url, ""), "sites", Segmenter()).updating() as target:
+        target.put(Document(f"http://{n}.example/", f"靠泊{n}", text, site=f"{n}.example") for n in range(35))
+        target.put([Document(PORT, "年报", "远航的利润增长。", site="port.example")])
+    with serving(workspace.reopened()) as console:
+        page = console.page("/search", q="靠泊")
+        assert sum("example" in it for it in texts(page, ".facet a")) == 30
+        page = console.page(page.css_first(".facet a.rest").attrs["href"])
+        assert (sum("example" in it for it in texts(page, ".facet a")), page.css(".rest")) == (35, [])
+
+        related = texts(console.page("/article/related", url="http://0.example/"), "li a")
+        assert len(related) == 5 and not {"靠泊0", "年报"} & {*related}
+
+        name, proposed = "远澜航运股份有限公司", console.page("/synonyms/proposed")
+        assert texts(proposed, ".picks li") == [f"{name} = 远航 35 articles"]  # the other is shipped
+        assert found(console, q=f"{name} 利润", strict=True) == []
+        console.submit(proposed, "/synonyms/accept", group=proposed.css_first("[name=group]").attrs["value"])
+        assert found(console, q=f"{name} 利润", strict=True) == [PORT]
+        assert not console.page("/synonyms/proposed").css(".picks li")
+
+        page = console.page("/synonyms")
+        assert "line 2" in console.submit(page, "/files/synonyms", text="利润 盈利\n码头").json()["error"]
+        assert console.submit(page, "/files/synonyms", text="利润 赚头").ok
+        assert found(console, q="赚头") == [PORT]

@@ -53,3 +53,18 @@ def test_a_search_before_any_crawl_starts_no_node(tmp_path):
     assert f"run `thresher crawl {tmp_path}`" in str(error)
     assert not Node(workspace).has_run
     discard(workspace)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "ending"),
+    [
+        (["宁波港", "--since", "2023-11-01"], "1 result"),
+        (["宁波港", "--since", "24h"], "0 results"),
+        (["meitan"], "2 results\nsearched for 煤炭; --strict searches for what you typed"),
+        (["meitan", "--strict"], "0 results"),
+        (["冷链物流", "量子纠缠"], "1 result; none matches well"),
+        (["GB/T 23331-2012"], "no article has GB/T 23331-2012; other editions: GB/T 23331-2020"),
+    ],
+)
+def test_the_last_lines_say_what_was_found(run, arguments, ending):
+    assert run(*arguments).output.endswith(ending + "\n")

@@ -1,7 +1,8 @@
 import pytest
 
 from thresher.search.highlight import Highlighter
-from thresher.search.synonyms import Synonyms, parse_synonyms
+from thresher.search.synonym_file import parse_synonyms
+from thresher.search.synonyms import Synonyms
 from thresher.search.terms import read_terms
 from thresher.topic.segmenter import Segmenter
 

@@ -2,6 +2,7 @@ import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import UTC, datetime
 from threading import Event
 
 import pytest
@@ -12,7 +13,7 @@ from thresher.errors import ThresherError
 from thresher.search.address import Address
 from thresher.search.alias import Alias
 from thresher.search.index import Target
-from thresher.search.mapping import SEARCHED_CHARACTERS
+from thresher.search.mapping import SEARCHED_CHARACTERS, index_meta, page_source, pages_definition
 from thresher.search.query import NoIndexError, Query
 from thresher.topic.segmenter import Segmenter
 from thresher.web.urls import url_id
@@ -139,3 +140,30 @@ def test_an_index_of_someone_elses_is_left_alone(index):
 def test_an_alias_cannot_name_other_indexes(name):
     with pytest.raises(ThresherError, match=r"search\.index must be"):
         Alias(name)
+
+
+def test_an_index_of_format_1_answers_until_an_update_replaces_it(index, index_searcher):
+    """Format 1 lacked these fields, and kept numbers only without their punctuation."""
+    added = {"attached", "source_key", "tags", "fields", "numbers", "first_seen"}
+    pages = [
+        page(it, "标准", f"执行{it}。", source="新华社", standard_numbers=[it]) for it in ("HJ 2.1-2016", "HJ 21-2016")
+    ]
+    definition, name = pages_definition(index.segmenter), Alias(index.alias).new_index()
+    kept = {field: it for field, it in definition["mappings"]["properties"].items() if field not in added}
+    definition["mappings"] |= {
+        "properties": kept,
+        "_meta": index_meta(index.segmenter) | {"format": 1, "synced": "old"},
+    }
+    with index.address.session() as client:
+        client.indices.create(index=name, body=definition | {"aliases": {index.alias: {}}})
+        for source in (page_source(it, index.segmenter) for it in pages):
+            client.index(index=name, id=source["id"], body={field: source[field] for field in kept}, refresh=True)
+    since = datetime(2023, 1, 1, tzinfo=UTC)
+    assert names(index_searcher, "HJ 2.1-2016 source:新华", since=since, facets=True) == ["HJ 2.1-2016"]
+    assert index_searcher.search(Query("biaozhun")).total == 2
+    assert index_searcher.search(Query("HJ 2.1-2011")).missing_numbers == [("HJ 2.1-2011", [])]
+    assert index.synced() is None
+    with index.updating() as target:
+        target.put(pages)
+    assert target.name != name
+    assert index_searcher.search(Query("HJ 2.1-2011")).missing_numbers == [("HJ 2.1-2011", ["HJ 2.1-2016"])]

@@ -11,13 +11,14 @@ from xxhash import xxh3_64_hexdigest
 from thresher.errors import ForbiddenError, StaleError, ThresherError
 from thresher.files import read_text, replace_file
 from thresher.page.templates.rules import parse_templates
+from thresher.search.synonym_file import parse_synonyms
 from thresher.topic.categories import parse_facets
 from thresher.topic.keywords import parse_topic
 from thresher.web.guard import literal_endpoints
 from thresher.web.seeds import Seed, parse_seeds
 from thresher.workspace import WorkspaceFolder
 
-FileName = Literal["keywords", "seeds", "categories", "templates"]
+FileName = Literal["keywords", "seeds", "categories", "templates", "synonyms"]
 
 # Held by whatever changes a file of the workspace, since each change reads the file first.
 EDIT_LOCK = threading.RLock()
@@ -26,6 +27,7 @@ _FILES: dict[FileName, tuple[Callable[[WorkspaceFolder], Path], Callable[[str, s
     "seeds": (lambda workspace: workspace.seeds_file, parse_seeds),
     "categories": (lambda workspace: workspace.categories_file, parse_facets),
     "templates": (lambda workspace: workspace.templates_file, parse_templates),
+    "synonyms": (lambda workspace: workspace.synonyms_file, parse_synonyms),
 }
 
 

@@ -18,6 +18,7 @@ from thresher.search.results import Results
 from thresher.when import parse_when
 
 Day = Annotated[date | None, BeforeValidator(lambda typed: typed or None)]  # a form sends its empty fields too
+FILTERS = ("site", "file_type", "category", "date_from", "date_to", "since", "tag", "field", "published")
 
 
 class SearchUnavailableError(ThresherError):
@@ -77,8 +78,7 @@ class Search(BaseModel):
 
     @property
     def is_narrowed(self) -> bool:
-        dates = (self.date_from, self.date_to, self.since)
-        return any((self.site, self.file_type, self.category, *dates, self.tag, self.field, self.published))
+        return any(getattr(self, name) for name in FILTERS)
 
     @property
     def query(self) -> Query:

@@ -21,6 +21,7 @@ _FRESHNESS = [
     {"weight": 1},
     {"filter": exists("date"), "weight": 0.1, "exp": {"date": {"origin": "now/d", "scale": "1825d", "decay": 0.5}}},
 ]
+_SYNONYM_WEIGHT = 0.6  # so that the word as it was typed comes first
 _EXACT_BONUS = 20  # for a number, and for a code that is not only the start of another
 _EXACT_TITLE_WEIGHT = 100  # for each character: more than any other page can gather from it
 _MAX_PAIRS = 128  # with MAX_WORDS, it keeps a query within OpenSearch's limit of 1,024 clauses
@@ -153,8 +154,8 @@ def _ranking(terms: Terms, segmenter: Segmenter) -> Iterator[Clause]:
         for name, tokens in ((field, words), (f"{field}.pairs", pairs)):
             if tokens:
                 yield {"match": {name: {"query": " ".join(tokens), "analyzer": "words"}}}
-        for synonym, typed in terms.synonyms.items():  # it counts a little less than the word would
-            yield has_substring(synonym, field, min(1, len(typed) / len(synonym)))
+        for synonym, typed in terms.synonyms.items():
+            yield has_substring(synonym, field, _SYNONYM_WEIGHT * min(1, len(typed) / len(synonym)))
     # A part of a Latin word is no word of the index, and would otherwise score nothing.
     yield from (has_substring(text) for text in _first((*terms.quoted, *terms.compounds), MAX_WORDS // 2))
     for code in _first(filter(is_code, words), 8):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from thresher.search import pinyin, request, typos
+from thresher.search.abbreviations import DEFINES_ONE, Abbreviation, count_abbreviations
 from thresher.search.clauses import TEXT, Clause, all_of
 from thresher.search.connection import Connection
 from thresher.search.highlight import Highlighter
@@ -13,7 +14,7 @@ from thresher.search.replies import facets_of, hit_of
 from thresher.search.request import Closeness
 from thresher.search.results import Hit, MissingNumber, Results
 from thresher.search.spelling import correct
-from thresher.search.synonyms import load_synonyms
+from thresher.search.synonyms import LiveSynonyms
 from thresher.search.terms import Terms, read_terms
 from thresher.search.view import View, Views
 from thresher.search.words import fold_without_blanks
@@ -32,6 +33,7 @@ class Searcher:
     def __init__(self, connection: Connection, workspace: WorkspaceFolder) -> None:
         self._workspace = workspace
         self._views = Views(connection, workspace)
+        self._synonyms = LiveSynonyms(workspace.synonyms_file)
 
     def search(self, query: Query) -> Results:
         return self._views.ask(lambda view: self._search(view, query), query.published, bool(query.tags))
@@ -73,8 +75,14 @@ class Searcher:
 
         return self._views.ask(find, published)
 
+    def abbreviations(self) -> list[Abbreviation]:
+        """Those that the most important articles define, the commonest first."""
+        body = {"query": DEFINES_ONE, "size": MAX_LIMIT, "sort": [{"importance": "desc"}, "id"], "_source": ["text"]}
+        hits = self._views.ask(lambda view: view.send(body))["hits"]["hits"]
+        return count_abbreviations(hit["_source"]["text"] for hit in hits)
+
     def _terms(self, view: View, text: str) -> Terms:
-        return read_terms(text, view.segmenter, load_synonyms(self._workspace.synonyms_file))
+        return read_terms(text, view.segmenter, self._synonyms.current())
 
     def _search(self, view: View, query: Query) -> Results:
         """Whether to correct the query, or to settle for partial matches, is decided without the filters."""

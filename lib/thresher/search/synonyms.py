@@ -3,58 +3,20 @@
 They widen the query and leave the index alone, so a change holds from the next search on.
 """
 
-import re
+import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 from thresher.errors import ThresherError
 from thresher.files import numbered_lines, read_text
 from thresher.search.questions import is_rare
+from thresher.search.synonym_file import SynonymFile, parse_synonyms
 from thresher.shipped import CONF
 from thresher.topic.segmenter import fold, package_file
+from thresher.translation import translate
 
-LONGEST = 60  # characters of a word
-_LARGEST_GROUP = 20
-_SEPARATOR = re.compile(r"=>|[,，、;；=＝|\t]")
-_COMMENT = re.compile(r"\s+#.*")
-_MARKS = re.compile(r"^[\s\"“”'《]+|[\s\"“”'》]+$")
-
-
-@dataclass(frozen=True)
-class SynonymFile:
-    groups: list[list[str]]  # as they are written
-    switched_off: list[str]  # these words have none of their shipped synonyms
-
-
-def parse_synonyms(text: str, name: str) -> SynonymFile:
-    """On each line a group, parted by commas, or else by blanks; or `-word`."""
-    file = SynonymFile([], [])
-    for number, line in numbered_lines(text):
-        line = _COMMENT.sub("", line)
-        parts = _SEPARATOR.split(line) if _SEPARATOR.search(line) or fold(line[0]) == "-" else line.split()
-        words = list(dict.fromkeys(filter(None, (" ".join(_MARKS.sub("", part).split()) for part in parts))))
-        if words and fold(words[0][0]) == "-":
-            file.switched_off.extend(word.lstrip("-－ ") for word in words)
-        elif len(words) == 1:
-            raise ThresherError(
-                "{name}, line {number}: {word!r} stands alone: give its synonyms on the same line, parted by commas",
-                name=name,
-                number=number,
-                word=words[0][:LONGEST],
-            )
-        elif len(words) > _LARGEST_GROUP or any(len(it) > LONGEST or not re.search(r"[^\W_]", it) for it in words):
-            raise ThresherError(
-                "{name}, line {number}: a group has at most {most} words, each with 1 to {longest} letters or figures",
-                name=name,
-                number=number,
-                most=_LARGEST_GROUP,
-                longest=LONGEST,
-            )
-        elif words:
-            file.groups.append(words)
-    return file
+_log = logging.getLogger(__name__)
 
 
 class Synonyms:
@@ -85,14 +47,27 @@ class Synonyms:
                 yield word
 
 
-def load_synonyms(path: Path) -> Synonyms:
-    """Cheap enough for every search."""
-    return _synonyms_of(read_text(path) if path.exists() else "", path.name)
+class LiveSynonyms:
+    """Follows the workspace's file. A fault that is typed into it later does not stop a running console's search."""
 
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._last: tuple[str, Synonyms] | None = None
+        self._complaint = ""
 
-@lru_cache(maxsize=4)
-def _synonyms_of(text: str, name: str) -> Synonyms:
-    return Synonyms(parse_synonyms(text, name))
+    def current(self) -> Synonyms:
+        last = self._last
+        try:
+            text = read_text(self._path) if self._path.exists() else ""
+            if not last or last[0] != text:
+                self._last = last = text, Synonyms(parse_synonyms(text, self._path.name))
+        except ThresherError as error:
+            if not last:
+                raise
+            if self._complaint != (complaint := str(error)):
+                self._complaint = complaint
+                _log.warning("thresher: %s", translate(complaint))
+        return last[1]
 
 
 @cache

@@ -17,6 +17,7 @@ from thresher.web.seeds import append_seeds, format_seeds, parse_seeds
 router = APIRouter()
 MOST_TRIED = 3
 SAVED = msg("Saved. It takes effect in the next round of a crawl.")
+SYNONYMS_SAVED = msg("Saved. It takes effect in the next search.")
 
 
 @router.post("/files/{name}")
@@ -32,7 +33,7 @@ def save(request: Request, console: Console, name: FileName, form: Form) -> Resp
         text = append_seeds(file.text, new) if is_bookmarks(text) else _as_list(text)
         location = trying(seed.url for seed in new)
     save_file(console.workspace, name, text, form.get("version", ""), request.state.visitor.is_admin)
-    return done(request, location, SAVED)
+    return done(request, location, SYNONYMS_SAVED if name == "synonyms" else SAVED)
 
 
 def trying(urls: Iterable[str]) -> str:

@@ -9,6 +9,9 @@ export function complain(text) {
   document.getElementById("complaint").textContent = text;
 }
 
+/** The key belongs to an input method. Safari ends the composition first, and tells only by the key's code. */
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
 export function debounced(action, milliseconds) {
   let timer;
   return () => {

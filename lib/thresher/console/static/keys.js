@@ -1,28 +1,36 @@
 // j and k move through a list, x ticks, and a control with data-key answers to that key.
 
-import { all, closeMenus, complain } from "./helpers.js";
+import { all, closeMenus, complain, isComposing } from "./helpers.js";
 
 const ENTRY = "a, [data-story]";
 const BOX = "[data-pick], [data-story]";
 
+/** A Chinese input method may hide a key's name, or give its own mark for the slash. */
+function keyOf({ key, code }) {
+  if (!["Process", "、", "／"].includes(key)) return key;
+  return code === "Slash" ? "/" : code.replace(/^Key(.)$/, (_, letter) => letter.toLowerCase());
+}
+
 document.addEventListener("keydown", (event) => {
-  if (event.isComposing) return;
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return document.querySelector("[data-main]")?.click();
-  if (event.key === "Escape") {
+  const isTyping = event.target.isContentEditable || event.target.matches("textarea, select, input:not([type=checkbox])");
+  if (isTyping && isComposing(event)) return;
+  const key = keyOf(event);
+  if (key === "Enter" && (event.ctrlKey || event.metaKey)) return document.querySelector("[data-main]")?.click();
+  if (key === "Escape") {
     complain("");
     closeMenus();
+    if (event.target.matches("[type=search]")) event.preventDefault(); // the browser would empty it
     return event.target.blur();
   }
-  const isTyping = event.target.isContentEditable || event.target.matches("textarea, select, input:not([type=checkbox])");
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   const rows = all("[data-row]");
   const row = event.target.closest("[data-row]");
-  const control = all("[data-key]").find((it) => it.dataset.key === event.key);
-  if (event.key === "j" || event.key === "k") {
-    rows[rows.indexOf(row) + (event.key === "j" ? 1 : -1)]?.querySelector(ENTRY)?.focus();
-  } else if (event.key === "x") {
+  const control = all("[data-key]").find((it) => it.dataset.key === key);
+  if (key === "j" || key === "k") {
+    rows[rows.indexOf(row) + (key === "j" ? 1 : -1)]?.querySelector(ENTRY)?.focus();
+  } else if (key === "x") {
     row?.querySelector(BOX)?.click();
-  } else if (event.key === "Enter" && event.target.matches("[data-pick]")) {
+  } else if (key === "Enter" && event.target.matches("[data-pick]")) {
     row?.querySelector(":is(h2, h3) a")?.click();
   } else if (control && !event.repeat) {
     if (control.matches("button") && !all("[data-pick]:checked").length) row?.querySelector(BOX)?.click();

@@ -1,9 +1,10 @@
 // Search: suggestions, and the results that are chosen.
 
-import { all, debounced } from "./helpers.js";
+import { all, debounced, isComposing } from "./helpers.js";
 
 for (const box of all("[data-suggest]")) {
   const list = document.getElementById(box.getAttribute("aria-controls"));
+  let typed = box.value; // while the arrows put suggestions in its place
   const show = (texts) => {
     list.replaceChildren(
       ...texts.map((textContent, at) => {
@@ -15,16 +16,24 @@ for (const box of all("[data-suggest]")) {
     box.removeAttribute("aria-activedescendant");
   };
   const suggest = async () => {
-    const typed = box.value;
-    const answer = await (await fetch(`/api/suggest?${new URLSearchParams({ q: typed })}`)).json();
-    if (typed === box.value && document.activeElement === box) show(answer.suggestions ?? []);
+    const q = typed;
+    const answer = await fetch(`/api/suggest?${new URLSearchParams({ q })}`).then((it) => it.json()).catch(() => ({}));
+    if (q === box.value && document.activeElement === box) show(answer.suggestions ?? []);
   };
+  box.addEventListener("input", () => (typed = box.value));
   box.addEventListener("input", debounced(suggest, 120));
   box.addEventListener("blur", () => show([]));
   box.addEventListener("keydown", (event) => {
     const options = [...list.children];
+    if (!options.length || isComposing(event)) return;
+    if (event.key === "Escape") {
+      event.preventDefault();
+      event.stopPropagation(); // the next one leaves the box
+      box.value = typed;
+      return show([]);
+    }
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!step || !options.length || event.isComposing) return;
+    if (!step) return;
     event.preventDefault();
     const at = options.findIndex((option) => option.ariaSelected === "true");
     const chosen = options.at(at < 0 && step < 0 ? -1 : (at + step) % options.length);
@@ -34,7 +43,9 @@ for (const box of all("[data-suggest]")) {
   });
   list.addEventListener("mousedown", ({ target }) => {
     if (target === list) return;
-    box.value = target.textContent;
+    const chosen = target.textContent;
+    box.blur(); // ends a composition, which would otherwise add its letters
+    box.value = chosen;
     box.form.requestSubmit();
   });
 }

@@ -1,0 +1,100 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.search.pages import make_workspace, names
+from thresher.errors import ThresherError
+from thresher.search.abbreviations import find_abbreviations
+from thresher.search.searcher import Searcher
+from thresher.search.synonym_file import parse_synonyms
+from thresher.shipped import CONF
+
+PAIR = ["岸电", "岸基供电"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            between.join(PAIR)
+            for between in (", ", "，", "、", "；", "\t", " ", "　", "=", " => ", "→", "：", ":", "/", " - ", "|")
+        ),
+        '"岸电","岸基供电",,\r\n,,,\r\n',
+        "岸电（岸基供电）",
+        "“岸电”、“岸基供电”。",
+        "＃ 港口\n岸电, 岸基供电  # 2024 年加入",
+        "1. 岸电 岸基供电",
+        "同义词表,,\n\n序号,简称,全称\n1,岸电,岸基供电\n2,,",
+    ],
+)
+def test_a_group_reads_the_same_however_it_is_typed(text):
+    assert parse_synonyms(text, "synonyms.txt").groups == [PAIR]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("液化天然气 liquefied natural gas", ["液化天然气", "liquefied natural gas"]),
+        ("shore power, cold ironing", ["shore power", "cold ironing"]),
+        ("lorry truck", ["lorry", "truck"]),
+        ("GB/T, 推荐性国标", ["GB/T", "推荐性国标"]),
+        ("岸电 岸基供电, 船舶岸电", [*PAIR, "船舶岸电"]),
+        ("12306, 铁路客服, 铁路热线", ["12306", "铁路客服", "铁路热线"]),
+        ("远澜（集团）公司, 远澜航运（集团）, 远澜", ["远澜（集团）公司", "远澜航运（集团）", "远澜"]),
+    ],
+)
+def test_a_word_keeps_its_own_blanks_and_marks(line, words):
+    assert parse_synonyms(line, "synonyms.txt").groups == [words]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("岸电", "line 1: '岸电' stands alone"), ("岸电\n岸基供电", "line 2"), ("岸电, ***", "line 1: a group has")],
+)
+def test_a_line_that_is_no_group_is_named(text, cause):
+    with pytest.raises(ThresherError, match=cause):
+        parse_synonyms(text, "synonyms.txt")
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.text('岸电a1-#,，、 \t\n"（）/:.=>', max_size=20))
+def test_any_text_gives_groups_or_a_message(text):
+    try:
+        file = parse_synonyms(text, "synonyms.txt")
+    except ThresherError as error:
+        assert "line" in str(error)
+    else:
+        assert all(len(group) > 1 and all(group) for group in file.groups)
+
+
+def test_each_shipped_topic_has_synonyms():
+    assert {it.stem for it in (CONF / "topics").glob("*.txt")} < {it.stem for it in (CONF / "synonyms").glob("*.txt")}
+
+
+@pytest.mark.usefixtures("searcher")
+def test_a_change_holds_from_the_next_search_and_a_fault_stops_no_running_searcher(connection, tmp_path, caplog):
+    workspace = make_workspace(tmp_path)
+    running = Searcher(connection, workspace)
+    assert (names(running, "乌金"), set(names(running, "集装箱"))) == ([], {"port", "taiwan"})
+    workspace.synonyms_file.write_text("乌金，煤炭\n-集装箱\n", encoding="utf-8-sig")
+    assert (set(names(running, "乌金")), names(running, "集装箱")) == ({"port", "coal"}, ["port"])
+    workspace.synonyms_file.write_text("乌金，煤炭\n焦炭\n", encoding="utf-8")
+    assert set(names(running, "乌金")) == {"port", "coal"} and "line 2" in caplog.text
+    with pytest.raises(ThresherError, match="line 2"):
+        names(Searcher(connection, workspace), "乌金")
+
+
+@pytest.mark.parametrize(
+    ("text", "pairs"),
+    [
+        ("昨天，宁波舟山港集团有限公司（以下简称“宁港集团”）宣布", [("宁波舟山港集团有限公司", "宁港集团")]),
+        ("通过对长沙高新技术产业开发区(下称长沙高新区)的调查", [("长沙高新技术产业开发区", "长沙高新区")]),
+        ("依照《港口岸电管理办法》（以下简称《岸电办法》）", [("港口岸电管理办法", "岸电办法")]),
+        ("船舶由中国船级社（China Classification Society，简称ＣＣＳ）检验", [("中国船级社", "ＣＣＳ")]),
+        ("遠瀾航運股份有限公司（以下簡稱遠航）", [("遠瀾航運股份有限公司", "遠航")]),
+        ("远澜航运有限公司（以下简称“公司”）发布《岸电管理办法》（以下简称《办法》）", []),
+        ("远澜航运有限公司（以下简称甲方）", []),
+    ],
+)
+def test_abbreviations_that_a_text_defines(text, pairs):
+    assert list(find_abbreviations(text)) == pairs

@@ -9,14 +9,15 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from unittest.mock import patch
 from urllib.parse import urlencode
 
 import click
 import urllib3
+from opensearchpy import OpenSearch
 
 from benchmarks.measure import THRESHER
-from thresher.search.connection import Connection, connect
+from thresher.search.connection import connect
 from thresher.search.query import Query
 from thresher.search.searcher import Searcher
 from thresher.topic.segmenter import Segmenter
@@ -32,21 +33,15 @@ _PAGES = (
 )  # fmt: skip
 
 
-class _Recorder(Searcher):
-    """Notes what a search sends to OpenSearch."""
-
-    def __init__(self, connection: Connection, workspace: WorkspaceFolder) -> None:
-        super().__init__(connection, workspace)
-        self.sent: list[bytes] = []
-
-    def _send(self, index: Any, body: Any) -> Any:
-        self.sent.append(json.dumps(body).encode())
-        return super()._send(index, body)
-
-    def requests_for(self, query: str) -> list[bytes]:
-        self.sent = []
-        self.search(Query(query))
-        return self.sent
+def requests_of(searcher: Searcher, query: str) -> list[tuple[str, bytes]]:
+    """The path and body of each request that a search sends to OpenSearch."""
+    with patch.object(OpenSearch, "search", autospec=True, side_effect=OpenSearch.search) as search:
+        searcher.search(Query(query))
+    sent = [call.kwargs for call in search.call_args_list if "search_type" in call.kwargs]
+    return [
+        (f"/{','.join(it['index'])}/_search?search_type={it['search_type']}", json.dumps(it["body"]).encode())
+        for it in sent
+    ]
 
 
 @contextmanager
@@ -70,20 +65,17 @@ def main(folder: Path, count: int, clients: int, while_crawling: bool) -> None:
     workspace = WorkspaceFolder.open(folder)
     with connect(workspace) as connection, serving(folder) as base:
         node = urllib3.PoolManager(maxsize=64, retries=False, ssl_context=connection.address.tls_context())
-        recorder, index = (
-            _Recorder(connection, workspace),
-            f"{connection.address.url}/{workspace.settings.search.index}",
-        )
-        listed = recorder.search(Query(limit=1000))
+        searcher, address = Searcher(connection, workspace), connection.address.url
+        listed = searcher.search(Query(limit=1000))
         queries = _queries([hit.title for hit in listed.hits], count)
-        bodies = {query: recorder.requests_for(query) for query in queries}
+        bodies = {query: requests_of(searcher, query) for query in queries}
 
         def through_api(query: str) -> None:
             ask("GET", f"{base}/api/search?{urlencode({'q': query})}")
 
         def straight(query: str) -> None:
-            for body in bodies[query]:
-                ask("POST", f"{index}/_search", body, node)
+            for path, body in bodies[query]:
+                ask("POST", address + path, body, node)
 
         click.echo(f"{listed.total:,} documents, {len(queries)} queries; milliseconds")
         _at_once(through_api, queries * 3, 2)  # warms both

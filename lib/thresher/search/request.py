@@ -7,7 +7,7 @@ from thresher.search.clauses import TEXT, TITLE, Clause, all_of, any_of, bonus, 
 from thresher.search.codes import Number, has_longer_code, is_code
 from thresher.search.mapping import category_key, field_key, label_key, title_key
 from thresher.search.query import Query
-from thresher.search.questions import ANSWERED, RELATED, covers, says_nothing
+from thresher.search.questions import ANSWERED, RELATED, covers, names_title, says_nothing
 from thresher.search.terms import MAX_WORDS, Terms
 from thresher.search.words import UNSPACED_RUN, cut
 from thresher.topic.segmenter import Segmenter
@@ -65,8 +65,10 @@ def matching(terms: Terms, closeness: Closeness, narrowed: bool = True) -> Claus
     words = [word.condition for word in terms.words]
     if words and closeness == "partial" and terms.required:
         words = []
+    elif words and terms.is_question and closeness == "true":
+        words = [covers(terms.words, ANSWERED)]
     elif words and terms.is_question:
-        words = [covers(terms.words, ANSWERED if closeness == "true" else RELATED)]
+        words = [any_of([covers(terms.words, RELATED), names_title(terms.typed)])]
     elif words and closeness == "partial":
         telling = [word.condition for word in terms.words if len(word.text) > 1 and not says_nothing(word.text)]
         words = [any_of(telling or words)]

@@ -9,7 +9,7 @@ from thresher.search import codes
 from thresher.search.clauses import TEXT, TITLE, Clause, all_of, any_of, has_substring, has_word, none_of
 from thresher.search.codes import Number
 from thresher.search.field_filters import FIELD_FILTERS
-from thresher.search.questions import Word, is_question, says_nothing
+from thresher.search.questions import Word, is_question, says_nothing, without_grammar
 from thresher.search.synonyms import Synonyms
 from thresher.search.syntax import Node, Operator, Phrase, Text, parse
 from thresher.search.words import cut, is_known, is_unspaced, located_pieces, word_edges
@@ -142,6 +142,8 @@ class _Reader:
 
     def _plain_words(self, text: str, offset: int, within: str, of_question: bool) -> Iterator[Word]:
         pieces = [(at, piece) for at, piece in located_pieces(text, self.segmenter) if piece.isalnum()]
+        if of_question:
+            pieces = [it for located in pieces if (it := without_grammar(*located))[1]]
         is_dropped = says_nothing if of_question else _PARTICLES.__contains__
         kept = [
             (at, piece) for at, piece in pieces if not is_dropped(piece) or (not of_question and piece in text.split())

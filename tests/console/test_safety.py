@@ -16,7 +16,7 @@ from thresher.errors import ThresherError
 PASSWORD = "芝麻开门 open"
 DECISION = {"urls": [PORT], "status": "published"}
 SEARCHERS = {"/login", "/language", "/", "/search", "/feed", "/openapi.json"}
-SEARCHERS |= {"/api/search", "/api/suggest", "/api/related"}
+SEARCHERS |= {"/search/advanced", "/api/search", "/api/suggest", "/api/related"}
 ROUTES = [
     SimpleNamespace(method=method, path=prefix + re.sub("{.*?}", "1", route.path))
     for prefix, routers in ROUTERS.items()

@@ -67,17 +67,20 @@ def use_in_every_way(workspace):
     assert _opensearch(workspace) == "answers, and has the index"
 
 
+@pytest.mark.integration
 def test_the_manuals_role_is_enough_and_no_node_is_started(workspace_of, tmp_path):
     use_in_every_way(workspace_of("ports"))
     assert not (tmp_path / "index").exists()
 
 
 @pytest.mark.parametrize("number", range(len(PERMISSIONS)), ids=[line.strip("- \n") for line in PERMISSIONS])
+@pytest.mark.integration
 def test_each_permission_is_needed(workspace_of, number):
     with pytest.raises(ThresherError, match=r"no permissions for|answered 403"):
         use_in_every_way(workspace_of(f"less{number}"))
 
 
+@pytest.mark.integration
 def test_another_alias_and_a_wrong_password_are_refused(workspace_of, monkeypatch):
     with pytest.raises(ThresherError, match="no permissions for"):
         use_in_every_way(workspace_of("ports", {"search.index": "textiles"}))
@@ -87,6 +90,7 @@ def test_another_alias_and_a_wrong_password_are_refused(workspace_of, monkeypatc
         _opensearch(workspace)
 
 
+@pytest.mark.integration
 def test_a_certificate_is_verified(workspace_of, cluster, tmp_path, monkeypatch):
     trustme.CA().cert_pem.write_to_path(tmp_path / "other.pem")
     for ca_file in ("", "other.pem"):
@@ -99,6 +103,7 @@ def test_a_certificate_is_verified(workspace_of, cluster, tmp_path, monkeypatch)
 @pytest.mark.parametrize(
     "before", ["", "\ufeff", "港口集团的证书\r\n", trustme.CA().private_key_pem.bytes().decode()], ids=len
 )
+@pytest.mark.integration
 def test_the_authority_travels_to_executors_and_nowhere_else(workspace_of, cluster, tmp_path, before):
     (file := tmp_path / "证书.crt").write_bytes(before.encode() + cluster.ca_file.read_bytes().replace(b"\n", b"\r\n"))
     workspace = workspace_of("ports", {"search.ca_file": file.name})
@@ -111,6 +116,7 @@ def test_the_authority_travels_to_executors_and_nowhere_else(workspace_of, clust
 
 
 @pytest.mark.parametrize(("name", "cause"), [("missing.pem", "No such file"), ("topic.txt", "BEGIN CERTIFICATE")])
+@pytest.mark.integration
 def test_a_bad_authority_file_is_named(workspace_of, name, cause):
     with pytest.raises(ThresherError, match=f"search.ca_file.*{name}.*{cause}"):
         _opensearch(workspace_of("ports", {"search.ca_file": name}))

@@ -44,6 +44,7 @@ def java_of(workspace):
     return java
 
 
+@pytest.mark.integration
 def test_the_node_is_shared_and_stops_after_its_last_user_is_killed(tmp_path):
     workspace = make_workspace(tmp_path)
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -61,6 +62,7 @@ def test_the_node_is_shared_and_stops_after_its_last_user_is_killed(tmp_path):
     discard(workspace)
 
 
+@pytest.mark.integration
 def test_the_index_outlives_its_node_and_follows_its_workspace(open_folder):
     workspace = make_workspace(open_folder / "港口, a b")
     with connect(workspace) as connection:
@@ -152,6 +154,7 @@ def test_no_other_account_can_read_the_key_or_the_index(searcher, workspace):
     assert secret not in f"{java.cmdline()} {java.parent().cmdline()} {log}"
 
 
+@pytest.mark.integration
 def test_an_index_from_a_node_without_the_plugin_opens_and_is_closed(open_folder, monkeypatch):
     """As format 1 ran it. That node is still up, and open to all, when the next command comes."""
     workspace = make_workspace(open_folder)

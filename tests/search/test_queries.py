@@ -141,7 +141,7 @@ def test_a_strict_search_neither_corrects_nor_settles_for_less(searcher, query):
         ("ji zhuang xiang", "集装箱", "wharf"),
         ("Ji'Zhuang'Xiang", "集装箱", "wharf"),
         ("jzx", "集装箱", "wharf"),
-        ("jizhuanxiang", "集装箱", "wharf"),
+        ("jizhuangxiangtuntuliang", "集装箱吞吐量", "wharf"),
         ("taifeng matou", "台风 码头", "storm"),
         ("台风 matou", "台风 码头", "storm"),
         ("集装xiang", "集装箱", "wharf"),

@@ -1,6 +1,7 @@
 """Reading synonyms.txt as people type it, or save it from a spreadsheet."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from thresher.errors import ThresherError
@@ -21,6 +22,8 @@ _COMMENT = re.compile(r"(^|\s)([#＃]|//).*")
 _ORDINAL = re.compile(r"\W*(\d+)(?:[\"”]?[,，、;\t)）]|[.．](?!\d)|\s)\s*")
 _MARKS = re.compile(r"^[\s\"“”‘’'《\u200b\ufeff]+|[\s\"“”‘’'》。\u200b]+$")
 _LONE_BRACKET = re.compile(r"^([^(（]*)[)）]$")
+_CELL = re.compile(r'(?:"[^"]*"|[^,;\t])*+[,;\t]')
+_REMARKS = re.compile(r"\W*(?:备注|说明|notes?|remarks?)\W*", re.IGNORECASE)  # the heading of a column with no synonyms
 _HEADING = re.compile(r"序号|简称|全称|别名|缩写|[主原]?词语?|[同近]义词.?|words?|terms?|synonyms?")
 
 
@@ -31,10 +34,15 @@ class SynonymFile:
 
 
 def parse_synonyms(text: str, name: str) -> SynonymFile:
-    """On each line a group, or `-word`. A sheet's title, header and row numbers are passed over."""
-    file, is_numbered = SynonymFile([], []), False
+    """On each line a group, or `-word`. A sheet's title, header, row numbers and remarks are passed over."""
+    file, is_numbered, columns = SynonymFile([], []), False, None
+    text = unicodedata.normalize("NFC", text).replace("\0", "")
     rows = [(number, line) for number, typed in numbered_lines(text) if (line := _COMMENT.sub("", typed))]
     for number, line in rows:
+        cells = _CELL.findall(line + ",")
+        if not file.groups and (remarks := [at for at, cell in enumerate(cells) if _REMARKS.fullmatch(cell)]):
+            columns = remarks[0] or None
+        line = "".join(cells[:columns])[:-1]
         if ordinal := _ORDINAL.match(line):
             is_numbered |= int(ordinal[1][:9]) == 1 and not file.groups
             line = line[ordinal.end() :] if is_numbered else line

@@ -13,13 +13,13 @@ function keyOf({ key, code }) {
 
 document.addEventListener("keydown", (event) => {
   const isTyping = event.target.isContentEditable || event.target.matches("textarea, select, input:not([type=checkbox])");
+  if (event.key === "Escape" && event.target.matches("[type=search]")) event.preventDefault(); // it would empty the box
   if (isTyping && isComposing(event)) return;
   const key = keyOf(event);
   if (key === "Enter" && (event.ctrlKey || event.metaKey)) return document.querySelector("[data-main]")?.click();
   if (key === "Escape") {
     complain("");
     closeMenus();
-    if (event.target.matches("[type=search]")) event.preventDefault(); // the browser would empty it
     return event.target.blur();
   }
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;

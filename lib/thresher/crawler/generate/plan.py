@@ -72,7 +72,7 @@ def plan_round(counts: Iterable[UrlCount], resting: set[str], size: int, slots: 
     if not handed_out:
         return None
     with_work = sum(site.due > 0 for site in sites.values())
-    # Most links to another task's site wait for the next round, so a polite crawl has no more tasks than its rate needs.
+    # Most links between tasks wait for the next round, so a polite crawl has no more tasks than its rate needs.
     busy_tasks = ceil(with_work / max(fetch.delay * _REQUESTS_PER_SECOND, 1))
     tasks = max(1, min(min(size, 4 * handed_out) // _REQUESTS_PER_TASK, slots, busy_tasks))
     return replace(_assign(sites, resting, tasks, size), has_revisits=any(count.stored for count in due))

@@ -5,6 +5,7 @@ from functools import cache
 from uuid import uuid4
 
 import pytest
+from pyspark import SparkContext
 
 from tests.support.workspaces import discard, make_workspace
 from thresher.phases.generate_fetch import generate_fetch
@@ -13,6 +14,7 @@ from thresher.phases.job import open_job
 from thresher.phases.schedule import make_due
 from thresher.phases.updatedb import update_derived, update_frontier
 from thresher.search.local.node import Node
+from thresher.tables.frames import Frames
 
 
 @pytest.fixture(scope="session")
@@ -28,6 +30,27 @@ def shared_node(tmp_path_factory):
 
         yield node
     discard(owner)
+
+
+@pytest.fixture(autouse=True)
+def spark_starts_late(monkeypatch):
+    """As in a new process, no column can be made until a job has asked for its session."""
+
+    def frames(start_spark, *rest):
+        def start():
+            if hidden:
+                SparkContext._active_spark_context = hidden.pop()
+            return start_spark()
+
+        hidden.extend(filter(None, [SparkContext._active_spark_context]))
+        SparkContext._active_spark_context = None
+        return Frames(start, *rest)
+
+    hidden = []
+    monkeypatch.setattr("thresher.phases.job.Frames", frames)
+    yield
+    if hidden:
+        SparkContext._active_spark_context = hidden.pop()
 
 
 @pytest.fixture

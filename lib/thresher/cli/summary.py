@@ -52,7 +52,7 @@ def summarize(workspace: Workspace, result: CrawlResult) -> str:
     if troubled := [trouble_row(host) for host in list_hosts(store) if host.trouble]:
         lines += [msg("Hosts in trouble ({count:,}):", count=len(troubled)), table(troubled[:_LISTED])]
     lines += silent_seed_lines(silent_seeds(store, settings))
-    if end is End.NOTHING_DUE and (due := next_due(store, settings, revisits=True)):
+    if end is End.NOTHING_DUE and (due := next_due(store.rows, settings, revisits=True)):
         lines.append(
             msg("The next page is due at {time}; --refresh asks for all now.", time=when(max(due, time.time())))
         )

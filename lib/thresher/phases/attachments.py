@@ -11,23 +11,22 @@ from thresher.phases.job import Job
 from thresher.tables.frames import Frames, broadcast_if_few
 from thresher.tables.schemas import SCHEMAS
 
+NOTICES_JUDGED = "notices judged to"
 _OFF_TOPIC = "attachments IS NOT NULL AND NOT relevant"
 
 
 def judge_notices(job: Job) -> None:
     """A short notice that is off topic on its own is judged again together with its files."""
-    frames, applied, judged_by = job.frames.bodies, job.store.applied_round(), job.checkpoints.get("judged by")
-    done, done_by = job.checkpoints.get("notices judged", (0, None))
-    if (done, done_by) == (applied, judged_by):
+    frames, notices = job.frames.bodies, f"entries WHERE {_OFF_TOPIC}"
+    if (since := job.checkpoints.get(NOTICES_JUDGED, 0)) == (applied := job.store.applied_round()):
         return
-    notices, since = f"entries WHERE {_OFF_TOPIC}", done if done_by == judged_by else 0
     new_files = f"segments WHERE round > {since} AND file_type != 'html'"
     if frames.count(notices) and (frames.count(f"{notices} AND round > {since}") or frames.count(new_files)):
         files = _files_of(frames, notices, "terms", since)
         pages = frames.sql(f"SELECT * FROM pages WHERE {_OFF_TOPIC} AND length(text) < {SHORT_NOTICE}")
         rows = pages.select(*SCHEMAS["crawldb"].names, "terms", "breadcrumb").join(F.broadcast(files), "id", "inner")
         frames.revise(rows, partial(judge_with_files, job.context()))
-    job.checkpoints.note("notices judged", (applied, judged_by))
+    job.checkpoints.note(NOTICES_JUDGED, applied)
 
 
 def with_attached_text(frames: Frames, articles: DataFrame) -> DataFrame:

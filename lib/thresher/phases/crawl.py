@@ -57,12 +57,12 @@ class Crawl:
 
     def run(self, refresh: bool) -> End:
         job = self.job
-        apply_round(job.frames)
-        inject(job)
-        if refresh:
-            make_due(job)
-        update_frontier(job)
-        with index_prepared(job) as self._preparing_index:
+        with index_prepared(job) as self._preparing_index:  # first, since starting Spark leaves a core idle
+            apply_round(job.frames)
+            inject(job)
+            if refresh:
+                make_due(job)
+            update_frontier(job)
             return self._crawl()
 
     def _crawl(self) -> End:
@@ -72,7 +72,7 @@ class Crawl:
         self._publish_at = 0.0
         while self.forever and end is End.NOTHING_DUE:
             self._keep_up()
-            self._sleep_until(next_due(job.store, job.settings, revisits=True), _LONGEST_SLEEP)
+            self._sleep_until(next_due(job.frames.rows, job.settings, revisits=True), _LONGEST_SLEEP)
             job.due_by = time.time()
             self._take_edits()
             end = self._fetch_rounds()
@@ -95,7 +95,7 @@ class Crawl:
             seconds = max(_SERVICE_ROUND, self._indexing_seconds) if self.forever else inf
             if (whole := generate_fetch(job, left, seconds)) is None:
                 # A first retry is worth waiting for, as long as waiting brings pages.
-                due = next_due(job.store, job.settings, revisits=False)
+                due = next_due(job.frames.rows, job.settings, revisits=False)
                 if has_waited or due is None or due > time.time() + FIRST_RETRY:
                     return End.NOTHING_DUE
                 self._sleep_until(due, FIRST_RETRY)
@@ -119,7 +119,7 @@ class Crawl:
         is_fruitless = (
             job.settings.focus.min_priority and counts.articles >= _FRUITLESS_ARTICLES and not counts.on_topic
         )
-        if is_fruitless and not job.store.count("entries WHERE relevant"):
+        if is_fruitless and not job.frames.count("entries WHERE relevant"):
             return End.NOTHING_ON_TOPIC
         return None
 

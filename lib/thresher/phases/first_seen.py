@@ -19,9 +19,9 @@ WHERE (e.kind = 'article' OR e.redirects_to IS NOT NULL) AND (e.first_seen IS NU
 
 
 def inherit_first_seen(job: Job) -> None:
-    """Moves are rare, so they are looked for without Spark."""
-    for _ in range(_LONGEST_CHAIN if job.store.count(_FORMER) else 0):
-        rows = list(job.store.rows(_HEIRS))
+    """Moves are rare, so they are few enough for the driver."""
+    for _ in range(_LONGEST_CHAIN if job.frames.count(_FORMER) else 0):
+        rows = job.frames.rows(_HEIRS)
         if not rows:
             return
         for row in rows:

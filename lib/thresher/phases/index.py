@@ -34,6 +34,7 @@ class _State(NamedTuple):
     round: int
     ranking: str
     shards: int
+    sending: int = 0  # the revision that an unfinished update was bringing it to
 
 
 @contextmanager
@@ -70,20 +71,26 @@ def index(job: Job, rebuild: bool = False) -> None:
                 [RoundFigures(it.number, it.finished_at, seconds=it.seconds, **asdict(it.counts)) for it in rounds]
             )
             with search_index.updating(not held, shards) as target:
-                if not held:
-                    _load(
-                        job,
-                        target,
-                        stamped(job.frames.bodies, job.settings.rank.relevance_weight, None),
-                        store.size("segments"),
-                    )
-                elif held.ranking != ranking:
-                    _send_changes(job, target, None)
-                elif has_changes(job.frames, held.revision):
-                    _send_changes(job, target, held.revision)
-                job.checkpoints.note("indexed", [json.dumps(it) for it in (held, state) if it])
-                target.mark_synced(json.dumps(state))
+                _update(job, target, None if target.is_new else held, state)
     job.checkpoints.note(INDEXED_UNTIL, job.checkpoints.get(SETTLED_UNTIL))
+
+
+def _update(job: Job, target: Target, held: _State | None, state: _State) -> None:
+    if not held:
+        stamps = stamped(job.frames.bodies, job.settings.rank.relevance_weight, None)
+        _load(job, target, stamps, job.store.size("segments"))
+    elif (is_reranked := held.ranking != state.ranking) or has_changes(job.frames, held.revision):
+        # If this is cut short, neither an earlier backup nor the former ranking may take the index for its own.
+        begun = held._replace(ranking="" if is_reranked else held.ranking, sending=state.revision)
+        held = _mark(job, target, held, begun)
+        _send_changes(job, target, None if is_reranked else held.revision)
+    _mark(job, target, held, state)
+
+
+def _mark(job: Job, target: Target, before: _State | None, state: _State) -> _State:
+    job.checkpoints.note("indexed", [json.dumps(it) for it in (before, state) if it])
+    target.mark_synced(json.dumps(state))
+    return state
 
 
 def _send_changes(job: Job, target: Target, since: int | None) -> None:

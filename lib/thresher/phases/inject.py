@@ -18,16 +18,16 @@ from thresher.web.urls import origin_of, site_of, url_id
 
 def inject(job: Job) -> None:
     inputs = job.inputs
-    if job.checkpoints.get("injected") == (state := digest(inputs.seeds, inputs.filters.digest)):
+    if job.checkpoints.is_done("injected", state := digest(inputs.seeds, inputs.filters.digest)):
         return
     job.progress.phase = N_("injecting")
     best = max(seed.score for seed in inputs.seeds) or 1.0
     seeds = {(entry := _entry(seed, best, inputs.filters)).url: entry for seed in inputs.seeds}
-    deleted = {row["url"] for row in job.store.rows("SELECT url FROM entries WHERE role = 'seed'")} - seeds.keys()
-    if deleted:
-        _cut_off(job, deleted, kept_origins=set(map(origin_of, seeds)))
-    _add(job, list(seeds.values()))
-    job.checkpoints.note("injected", state)
+    deleted = {row["url"] for row in job.frames.rows("SELECT url FROM entries WHERE role = 'seed'")} - seeds.keys()
+    with job.checkpoints.doing("injected", state):
+        if deleted:
+            _cut_off(job, deleted, kept_origins=set(map(origin_of, seeds)))
+        _add(job, list(seeds.values()))
     shorten_paths(job, to_unreachable=True)
 
 
@@ -47,10 +47,11 @@ def _add(job: Job, seeds: list[Entry]) -> None:
 
 def _cut_off(job: Job, deleted: set[str], kept_origins: set[str]) -> None:
     """What was found through these seeds is no longer visited, until another seed is seen to lead to it."""
-    frames, unreachable = job.frames, {"depth": F.lit(UNREACHABLE).cast("long")}
+    frames = job.frames
     # A site's sitemaps are found through its robots.txt.
     roots = deleted | {f"{origin}/robots.txt" for origin in set(map(origin_of, deleted)) - kept_origins}
     urls = frames.spark.createDataFrame([(url,) for url in roots], "root string")
+    unreachable = {"depth": F.lit(UNREACHABLE).cast("long")}
     while True:
         cut = urls.union(frames.sql(f"SELECT url FROM entries WHERE depth = {UNREACHABLE}"))
         others = frames.sql(f"SELECT * FROM entries WHERE depth < {UNREACHABLE} AND role != 'seed'")

@@ -16,7 +16,7 @@ from thresher.crawler.inputs import CrawlInputs
 from thresher.crawler.training import trained_context
 from thresher.errors import ThresherError
 from thresher.settings import Settings
-from thresher.spark.session import spark_session
+from thresher.spark.session import is_cluster, spark_session
 from thresher.spark.threads import cancelled_on_error, in_background
 from thresher.tables.control import Control, Progress
 from thresher.tables.frames import Frames, start_workers
@@ -69,15 +69,16 @@ def open_job(workspace: WorkspaceFolder, watcher: Watcher | None = None, creates
         store.verify()
         control.forget_stop()
         checkpoints = checkpoints_of(workspace, store)
-        checkpoints.forget_if_ahead(store.revision())
+        checkpoints.forget_if_ahead()
         with _heartbeat(control, progress, watcher), ExitStack() as session:
-            frames = Frames(lambda: session.enter_context(_spark(workspace)), store)
+            log = workspace.logs_folder / "spark.log"
+            on_cluster = is_cluster(workspace.settings.spark.master, log)
+            frames = Frames(lambda: session.enter_context(_spark(workspace, log)), store, on_cluster)
             yield Job(inputs, frames, control, checkpoints, progress)
 
 
 @contextmanager
-def _spark(workspace: WorkspaceFolder) -> Iterator[SparkSession]:
-    log = workspace.logs_folder / "spark.log"
+def _spark(workspace: WorkspaceFolder, log: Path) -> Iterator[SparkSession]:
     with (
         spark_session(workspace.settings.spark.master, log, workspace.tables_path) as spark,
         cancelled_on_error(spark),

@@ -8,7 +8,7 @@ from thresher.phases.job import Job
 from thresher.tables.frames import Frames
 from thresher.tables.schemas import UNREACHABLE, Outcome, Status
 
-_CHANGE_LINKS = (Outcome.FETCHED, Outcome.REDIRECT, Outcome.GONE)
+CHANGE_LINKS = (Outcome.FETCHED, Outcome.REDIRECT, Outcome.GONE)
 
 
 def update_links(frames: Frames) -> None:
@@ -16,8 +16,8 @@ def update_links(frames: Frames) -> None:
     store = frames.store
     if (applied := store.applied_round()) <= (done := store.last_round("linkdb")):
         return
-    unlinked = f"round BETWEEN {done + 1} AND {applied} AND outcome IN {_CHANGE_LINKS}"
-    if not store.count(f"segments WHERE {unlinked}"):
+    unlinked = f"round BETWEEN {done + 1} AND {applied} AND outcome IN {CHANGE_LINKS}"
+    if not frames.count(f"segments WHERE {unlinked}"):
         store.commit("linkdb", [], round_number=applied)
         return
     fetches = frames.bodies.table("segments", [it for it in store.files("segments") if it.last_round > done])

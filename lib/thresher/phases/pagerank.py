@@ -6,6 +6,7 @@ from pyspark.sql import functions as F
 
 from thresher.messages import N_
 from thresher.phases.job import Job
+from thresher.phases.links import CHANGE_LINKS
 from thresher.spark.graphx import page_ranks
 from thresher.tables.frames import broadcast_if_few
 from thresher.tables.schemas import Status
@@ -22,11 +23,13 @@ def pagerank(job: Job, least_change: float = 0.0) -> None:
     A large graph is left as it is until that share of its pages has been read since it was ranked.
     """
     frames, store = job.frames, job.store
-    if (done := job.checkpoints.get("ranked to", 0)) == (last := store.last_round("linkdb")):
+    done, last = job.checkpoints.get("ranked to", 0), store.last_round("linkdb")
+    changes = f"segments WHERE round BETWEEN {done + 1} AND {last} AND outcome IN {CHANGE_LINKS}"
+    if done == last or not (changed := frames.count(changes)):
         return
     ranked = f"entries WHERE round IS NOT NULL OR status = '{Status.REDIRECT}'"
     count, size = frames.count(ranked), store.size("linkdb")
-    if size > _FEWEST_LINKS and frames.count(f"entries WHERE round > {done}") < least_change * count:
+    if size > _FEWEST_LINKS and changed < least_change * count:
         return
     job.progress.phase = N_("ranking")
     pages = frames.sql(f"SELECT id, url FROM {ranked}")

@@ -60,8 +60,9 @@ def drop_replaced_files(job: Job) -> None:
         WHERE file.role = 'embedded' AND article.kind = 'article'
         AND NOT coalesce(array_contains(article.attachments, file.id), false)"""
     if job.frames.count(f"({query})"):
+        files = job.frames.sql(query)
         unused = {"kind": F.lit("other"), "relevant": F.lit(False), "part_of": F.lit(None).cast("string")}
-        job.frames.revise(job.frames.sql(query).withColumns(unused))
+        job.frames.revise(files.withColumns(unused))
 
 
 def _without_content(entries: DataFrame, status: str, reason: Column, wait: float) -> DataFrame:

@@ -1,5 +1,6 @@
 """The parts of updatedb that follow a change of templates, keywords, rules or models, with no refetch."""
 
+from contextlib import nullcontext
 from dataclasses import asdict
 from functools import partial
 
@@ -13,6 +14,7 @@ from thresher.crawler.update.memories import StoredMemories
 from thresher.messages import N_
 from thresher.page.templates.rules import Template
 from thresher.phases.apply_round import apply_round
+from thresher.phases.attachments import NOTICES_JUDGED
 from thresher.phases.job import Job
 from thresher.phases.schedule import end_rests
 from thresher.tables.frames import mapped
@@ -29,24 +31,33 @@ def reread_pages(job: Job) -> None:
     state = digest(inputs.reader.rules_digest, inputs.analyzer.digest, job.settings.extract)
     is_stale = _is_stale(job, "read by", state)
     before, templates = [Template(**it) for it in notes.get("templates", ())], list(inputs.reader.templates)
-    if not is_stale and before == templates:
+    changed = _changed(before, templates)
+    # An attempt that was cut short may have used templates that have since been taken back.
+    changed += [it for it in (Template(**it) for it in notes.get("templates tried", ())) if it not in changed]
+    if not is_stale and not changed:
         return
-    if job.store.applied_round():
-        frames = job.frames.bodies
-        # What was taken for an error page was not stored, so the site is asked again.
-        is_missing = F.col("reason") == Reason.SOFT_404
-        pages = frames.sql("SELECT * FROM entries").where(F.expr("kind != 'feed'") | is_missing)
-        pages = pages.select(*_KEYS.names)
-        if not is_stale:
-            pages = mapped(pages, partial(reprocess.matching, _changed(before, templates)), _KEYS)
-        pages = pages.localCheckpoint(eager=False)
-        if _reread(job, pages.where("round IS NOT NULL")) > _RETRAINING_SHARE * job.store.size("segments"):
-            notes.note("trained for", None)
-        if frames.count(missing := f"entries WHERE round IS NULL AND status = '{Status.GONE}'"):
-            asked_again = frames.sql(f"SELECT * FROM {missing}").join(pages.where("round IS NULL"), "id", "left_semi")
-            frames.revise(asked_again.withColumn("next_fetch", F.lit(0.0)))
-    notes.note("read by", state)
+    notes.note("templates tried", list(map(asdict, changed)))
+    with notes.doing("read by", state) if is_stale else nullcontext():
+        if job.store.applied_round():
+            _reread_matching(job, None if is_stale else changed)
     notes.note("templates", list(map(asdict, templates)))
+    notes.note("templates tried", [])
+
+
+def _reread_matching(job: Job, templates: list[Template] | None) -> None:
+    """The pages that these templates match, or else all."""
+    frames = job.frames.bodies
+    entries = frames.sql("SELECT * FROM entries")
+    # What was taken for an error page was not stored, so the site is asked again.
+    pages = entries.where(F.expr("kind != 'feed'") | (entries["reason"] == Reason.SOFT_404)).select(*_KEYS.names)
+    if templates:
+        pages = mapped(pages, partial(reprocess.matching, templates), _KEYS)
+    pages = pages.localCheckpoint(eager=False)
+    if _reread(job, pages.where("round IS NOT NULL")) > _RETRAINING_SHARE * job.store.size("segments"):
+        job.checkpoints.note("trained for", None)
+    if frames.count(missing := f"entries WHERE round IS NULL AND status = '{Status.GONE}'"):
+        asked_again = frames.sql(f"SELECT * FROM {missing}").join(pages.where("round IS NULL"), "id", "left_semi")
+        frames.revise(asked_again.withColumn("next_fetch", F.lit(0.0)))
 
 
 def _changed(before: list[Template], now: list[Template]) -> list[Template]:
@@ -89,10 +100,9 @@ def review_links(job: Job) -> None:
     if _is_stale(job, "links reviewed for", state):
         statuses = (*Status.UNVISITED, Status.RETRY, Status.DENIED)
         entries = job.frames.sql(f"SELECT * FROM entries WHERE status IN {statuses}")
-        work = partial(reprocess.review, job.context(), _memories(job))
-        job.frames.revise(entries, work)
-        end_rests(job)
-        job.checkpoints.note("links reviewed for", state)
+        with job.checkpoints.doing("links reviewed for", state):
+            job.frames.revise(entries, partial(reprocess.review, job.context(), _memories(job)))
+            end_rests(job)
 
 
 def rejudge_articles(job: Job) -> None:
@@ -102,14 +112,15 @@ def rejudge_articles(job: Job) -> None:
     state = digest(parser.judge.digest, parser.categorizer.digest, parser.rulings, context.filters.digest)
     if _is_stale(job, "judged by", state):
         articles = job.frames.sql(f"SELECT {_ENTRY}, terms, breadcrumb FROM pages WHERE kind = 'article'")
-        job.frames.revise(articles, partial(reprocess.rejudge, context))
-        job.checkpoints.note("judged by", state)
+        with job.checkpoints.doing("judged by", state):
+            job.checkpoints.note(NOTICES_JUDGED, 0)  # each is about to be judged without its files
+            job.frames.revise(articles, partial(reprocess.rejudge, context))
 
 
 def _is_stale(job: Job, work: str, state: str) -> bool:
     if not job.store.applied_round():  # nothing is stored yet
         job.checkpoints.note(work, state)
-    return bool(job.checkpoints.get(work) != state)
+    return not job.checkpoints.is_done(work, state)
 
 
 def _memories(job: Job) -> StoredMemories:

@@ -37,9 +37,10 @@ def correct_future_times(job: Job) -> None:
     hosts = [Host(**row) for row in job.store.rows(f"SELECT * FROM hosts WHERE last_request > {latest}")]
     if not hosts:
         return
+    entries = job.frames.sql(f"SELECT * FROM entries WHERE fetched_at > {latest}")
     times = {name: F.col(name) - (F.col("fetched_at") - now) for name in ("fetched_at", "next_fetch")}
     times["outage_since"] = F.expr(f"if(outage_since > {now}, {now}D, outage_since)")
-    job.frames.revise(job.frames.sql(f"SELECT * FROM entries WHERE fetched_at > {latest}").withColumns(times))
+    job.frames.revise(entries.withColumns(times))
     for host in hosts:
         (memory := SiteMemory.from_json(host.memory)).set_back(seconds := host.last_request - now)
         host.resting_until, host.last_request = max(host.resting_until - seconds, 0.0), now

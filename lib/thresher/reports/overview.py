@@ -86,7 +86,7 @@ def overview(workspace: WorkspaceFolder) -> Overview:
         running,
         sum(count.urls for count in counts),
         *count_articles(store),
-        next_due(store, settings, revisits=True),
+        next_due(store.rows, settings, revisits=True),
         counts,
         read_rounds(store),
         list_hosts(store),

@@ -29,6 +29,7 @@ class Target:
     address: Address
     name: str
     segmenter: Segmenter
+    is_new: bool = False
 
     def stamps(self, ids: Iterable[int]) -> Iterator[tuple[int, int]]:
         """The id and stamp of those that it holds. They are read as sort values, so no document is opened."""
@@ -90,7 +91,7 @@ class Index:
                 if not live or name != live.name:
                     client.indices.delete(index=name)  # left by a rebuild that failed or was killed
             kept = None if rebuild else self._usable(client)
-            target = Target(self.address, kept.name if kept else alias.new_index(), self.segmenter)
+            target = Target(self.address, kept.name if kept else alias.new_index(), self.segmenter, not kept)
             if kept:
                 client.indices.refresh(index=kept.name)  # to see what an update that was cut short has sent
             else:

@@ -29,6 +29,10 @@ def is_local(master: str) -> bool:
     return master.partition("[")[0] == "local"
 
 
+def is_submitted() -> bool:
+    return "PYSPARK_GATEWAY_PORT" in os.environ
+
+
 def class_archive() -> Path:
     """Where `thresher setup` keeps the JVM's loaded classes. They fit only this Java and these very jars."""
     made_for = (java_home() / "bin" / "java", Path(pyspark.__file__))
@@ -44,7 +48,7 @@ class Jvm:
     def start(cls, master: str, log: Path, *options: str) -> Self:
         """Join the one that `spark-submit` started, or launch one with these options and its output in the log."""
         log.parent.mkdir(parents=True, exist_ok=True)
-        if "PYSPARK_GATEWAY_PORT" in os.environ:
+        if is_submitted():
             return cls(launch_gateway())  # type: ignore[no-untyped-call]
         conf = _launch_settings(master or f"local[{min(os.cpu_count() or 1, _LOCAL_CORES)}]", *options)
         os.environ |= {"JAVA_HOME": str(java_home()), "PYSPARK_DRIVER_PYTHON": sys.executable, "MALLOC_ARENA_MAX": "2"}

@@ -21,7 +21,7 @@ from thresher.messages import msg
 from thresher.s3 import S3
 from thresher.spark.cluster import await_executors, ship_code
 from thresher.spark.jars import S3_JARS
-from thresher.spark.jvm import LOOPBACK, Jvm, is_local
+from thresher.spark.jvm import LOOPBACK, Jvm, is_local, is_submitted
 
 
 @contextmanager
@@ -32,6 +32,15 @@ def spark_session(master: str, log: Path, tables_path: str = "") -> Iterator[Spa
         if running := _running():
             _check_fit(running, master, s3)
         yield running or start_session(Jvm.start(master, log), master, s3)
+
+
+def is_cluster(master: str, log: Path) -> bool:
+    """Whether the session is, or would be, on a cluster. It is not started to find out."""
+    if running := _running():
+        master = str(running.sparkContext.master)
+    elif not master and is_submitted():
+        master = Jvm.start(master, log).setting("spark.master")
+    return not is_local(master or "local")
 
 
 @contextmanager

@@ -37,8 +37,11 @@ _FEW_ROWS = 20_000  # below which compiling a query, or shuffling its rows, take
 
 
 class Frames:
-    def __init__(self, start_spark: Callable[[], SparkSession], store: Store, most_batch_bytes: int = 0) -> None:
-        self._start_spark, self.store, self._most_batch_bytes = start_spark, store, most_batch_bytes
+    def __init__(
+        self, start_spark: Callable[[], SparkSession], store: Store, on_cluster: bool = False, most_batch_bytes: int = 0
+    ) -> None:
+        self._start_spark, self.store = start_spark, store
+        self._on_cluster, self._most_batch_bytes = on_cluster, most_batch_bytes
         self._registered: dict[str, list[object]] = {}
         self._narrowed: dict[str, DataFrame] = {}
 
@@ -61,7 +64,7 @@ class Frames:
         return sum(map(self.store.size, (CHANGES, "crawldb", "segments"))) < _FEW_ROWS
 
     def for_another_thread(self) -> Self:
-        return type(self)(lambda: self.spark, Store(self.store.path))
+        return type(self)(lambda: self.spark, Store(self.store.path), self._on_cluster)
 
     @cached_property
     def bodies(self) -> Self:
@@ -69,7 +72,7 @@ class Frames:
 
         Under such a bound Spark measures its batch again after each row, which would triple the cost of narrow ones.
         """
-        return type(self)(lambda: self.spark, self.store, _BODY_BATCH_BYTES)
+        return type(self)(lambda: self.spark, self.store, self._on_cluster, _BODY_BATCH_BYTES)
 
     def sql(self, query: str) -> DataFrame:
         """SQL over the tables as they are now, and the views `entries`, `pages` and `articles`."""
@@ -96,15 +99,15 @@ class Frames:
         finally:
             self._narrowed = before
 
-    def rows(self, query: str) -> Iterable[dict[str, Any]]:
+    def rows(self, query: str) -> list[dict[str, Any]]:
         """A short answer, in the SQL of the views. A cluster works it out; one machine is quicker without Spark."""
-        if self.is_started and self.store.size("crawldb") > _MOST_ON_THE_DRIVER and self._is_on_a_cluster:
-            return [row.asDict() for row in self.sql(query).collect()]
+        if self._on_cluster and self.store.size("crawldb") > _MOST_ON_THE_DRIVER:
+            return self.store.few_rows(query, lambda _: (row.asDict() for row in self.sql(query).collect()))
         return self.store.few_rows(query)
 
     def count(self, rows: str) -> int:
         """How many there are of `TABLE WHERE …`."""
-        return int(next(iter(self.rows(f"SELECT count(*) AS n FROM {rows}")))["n"])
+        return int(self.rows(f"SELECT count(*) AS n FROM {rows}")[0]["n"])
 
     def gathered(self, rows: DataFrame) -> DataFrame:
         """While the tables are small, in one partition, which Spark groups and joins with no shuffle."""
@@ -177,10 +180,6 @@ class Frames:
         """Change or add entries of `crawldb`. A changed one carries the revision that it was read with."""
         revision, now = self.store.revision() + 1, time.time()
         self.write(CHANGES, entries, lambda batches: revised(revision, now, work(batches)), round_number)
-
-    @property
-    def _is_on_a_cluster(self) -> bool:
-        return str(self.spark.sparkContext.master).partition("[")[0] != "local"
 
     def _relation(self, name: str) -> DataFrame:
         if name in self._narrowed:

@@ -1,7 +1,7 @@
 """The tables without Spark: creating them, asking how far they have come, and querying them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -17,6 +17,7 @@ from thresher.tables.rows import to_batch
 from thresher.tables.schemas import CHANGES, FORMAT, SCHEMAS
 from thresher.tables.views import VIEWS, names_in
 
+Rows = Callable[[str], Iterable[dict[str, Any]]]  # from SQL
 _LAST_MADE = list(SCHEMAS)[-1]  # and the last to be migrated
 _IGNORING_CASE: dict[str, Any] = {"datafusion.sql_parser.enable_ident_normalization": "true"}
 _FOR_BODIES = _IGNORING_CASE | {"datafusion.execution.batch_size": "256"}  # rows; the usual 8,192 would take gigabytes
@@ -119,12 +120,12 @@ class Store(DeltaTables):
         """How many there are of `TABLE WHERE …`."""
         return int(self.few_rows(f"SELECT count(*) AS n FROM {rows}")[0]["n"])
 
-    def few_rows(self, query: str) -> list[dict[str, Any]]:
+    def few_rows(self, query: str, run: Rows | None = None) -> list[dict[str, Any]]:
         """For a short answer that is asked for again and again: the tables are read only if they have changed."""
         if not self._is_current:
             self.require()
         tables = (name for name in names_in(query) if name in SCHEMAS)
-        return list(map(dict, self.remembered(query, tables, lambda: list(self.rows(query)))))
+        return list(map(dict, self.remembered(query, tables, lambda: list((run or self.rows)(query)))))
 
     def _has_rounds(self) -> bool:
         try:

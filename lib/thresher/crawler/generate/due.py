@@ -1,16 +1,14 @@
 """Which URLs are due, and the plan for the next round."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from thresher.crawler.generate.plan import LEVELS, Plan, UrlCount, plan_round, round_size
 from thresher.settings import Settings
 from thresher.tables.rounds import total_counts
 from thresher.tables.schemas import UNREACHABLE, Status
-from thresher.tables.store import Store
+from thresher.tables.store import Rows, Store
 
-Rows = Callable[[str], Iterable[dict[str, Any]]]  # from SQL
 _HEAD_START = 250  # requests; a crawl that wants every page gains nothing from the smallest rounds
 LEVEL = f"CAST(floor(priority * {LEVELS}) AS INT)"
 IS_VISITED = f"status NOT IN {Status.UNVISITED}"
@@ -54,12 +52,12 @@ class Due:
         return plan_round(counts, resting, size, slots(), self.settings.fetch)
 
 
-def next_due(store: Store, settings: Settings, revisits: bool) -> float | None:
+def next_due(rows_of: Rows, settings: Settings, revisits: bool) -> float | None:
     """When the next URL falls due and its site is not resting."""
     pending = f"{is_in_reach(settings)} AND ({is_wanted(settings)} OR {IS_VISITED if revisits else IS_RETRY})"
     query = f"""
         SELECT min(greatest(earliest, coalesce(resting_until, 0))) AS due
         FROM (SELECT site, min(next_fetch) AS earliest FROM entries WHERE {pending} GROUP BY site)
         LEFT JOIN hosts USING (site)"""
-    due: float | None = next(store.rows(query))["due"]
+    due: float | None = next(iter(rows_of(query)))["due"]
     return due

@@ -42,11 +42,16 @@ test-lowest: .venv/.installed-test
 	$(BIN)/uv pip install --quiet --python $(LOWEST)/bin/python --constraint $(LOWEST)/pins.txt --editable '.[test]' uv
 	$(LOWEST)/bin/pytest $(TESTS)
 
-bench: .venv/.installed-bench
-	$(BIN)/python -m benchmarks.speed
+# The daily runs start from the workspace that has crawled the plain web.
+bench bench-quick: .venv/.installed-bench
+	kept=$$(mktemp -d) && trap 'rm -rf "$$kept"' EXIT && \
+	$(BIN)/python -m benchmarks.speed --keep "$$kept" $(SPEED) && $(BIN)/python -m benchmarks.daily "$$kept/plain" $(DAILY)
+	$(BIN)/python -m benchmarks.shapes
+	$(BIN)/python -m benchmarks.scale $(SCALE)
 
-bench-quick: .venv/.installed-bench
-	$(BIN)/python -m benchmarks.speed --plain-pages 10000 --dressed-pages 3000
+bench-quick: SPEED := --plain-pages 10000 --dressed-pages 3000
+bench-quick: DAILY := --articles 20000 --seconds 60
+bench-quick: SCALE := --urls 100000 --urls 1000000 --articles 10000 --articles 100000 --links 1000000
 
 # Pin what pyproject.toml needs. Existing pins stay, unless UPGRADE=1 asks for the newest versions.
 lock: $(BIN)/uv

@@ -37,6 +37,7 @@ def main(kept: Path, articles: int, seconds: int, port: int, shared: Path) -> No
         cost = measure(THRESHER, "crawl", workspace.root, *options)
         click.echo(f"| {name} | {cost.seconds:.1f} s | {cost.gigabytes:.2f} GB |")
 
+    click.echo("\n| run | time | peak memory |\n|---|---|---|")
     with TemporaryDirectory() as scratch, testweb(shared, Path(scratch, "web"), articles, port=port):
         Path(scratch).chmod(0o755)
         workspace = WorkspaceFolder.open(shutil.copytree(kept, Path(scratch, "crawl")))

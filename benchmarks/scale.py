@@ -40,7 +40,7 @@ def main(
     urls: tuple[int, ...], articles: tuple[int, ...], links: tuple[int, ...], pages: int, port: int, shared: Path
 ) -> None:
     parts = {"URLs": (_with_urls, urls), "indexed articles": (_with_articles, articles), "links": (_ranking, links)}
-    click.echo("| size | seconds | CPU seconds | MB written to the tables | the driver's Python, GB | all, GB |")
+    click.echo("\n| size | seconds | CPU seconds | MB written to the tables | the driver's Python, GB | all, GB |")
     click.echo("|---|---|---|---|---|---|")
     with TemporaryDirectory() as scratch, testweb(shared, Path(scratch, "web"), port=port) as web:
         Path(scratch).chmod(0o755)

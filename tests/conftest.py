@@ -1,6 +1,9 @@
 import itertools
 import os
 import shutil
+from contextlib import ExitStack
+from functools import cache
+from uuid import uuid4
 
 import pytest
 from argon2 import PasswordHasher
@@ -8,8 +11,9 @@ from argon2 import PasswordHasher
 from tests.support.commands import thresher
 from tests.support.databases import mariadb_server, postgresql_server
 from tests.support.server import Server
-from tests.support.workspaces import discard
+from tests.support.workspaces import discard, make_workspace
 from thresher.demo.server import sample_web
+from thresher.search.local.node import Node
 from thresher.workspace import WorkspaceFolder
 
 os.environ["LANGUAGE"] = "en"  # whatever the developer's own
@@ -45,6 +49,28 @@ def new_database(request, tmp_path):
 def quick_hashes(monkeypatch):
     """Argon2 at its least cost."""
     monkeypatch.setattr("thresher.library.accounts._HASHER", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
+
+
+@pytest.fixture(scope="session")
+def shared_node(tmp_path_factory):
+    """Started by the first test that needs it, and kept until the last has ended."""
+    owner = make_workspace(tmp_path_factory.mktemp("node"), ["http://127.0.0.1/"])
+    with ExitStack() as users:
+
+        @cache
+        def node():
+            users.enter_context((started := Node(owner)).in_use())
+            return started
+
+        yield node
+    discard(owner)
+
+
+@pytest.fixture
+def on_shared_node(shared_node, monkeypatch):
+    """In this process, every workspace uses that node. Gives the setting that keeps this test's index apart."""
+    monkeypatch.setattr("thresher.search.connection.Node", lambda _workspace: shared_node())
+    return {"search.index": uuid4().hex}
 
 
 @pytest.fixture(scope="session")

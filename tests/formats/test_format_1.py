@@ -7,9 +7,8 @@ import pytest
 from deltalake import DeltaTable
 
 from tests.formats.format_1_web import ARCHIVE, HOST, PORT, site
-from tests.support.commands import exported, thresher, thresher_json
+from tests.support.commands import exported, thresher_json
 from tests.support.sites import article, listing, text_of
-from tests.support.workspaces import discard
 from thresher import Workspace
 from thresher.library.feedback import read_feedback
 from thresher.tables.delta import DeltaTables
@@ -31,12 +30,12 @@ def contents(store):
     return {name: sorted(map(repr, store.rows(f"SELECT * FROM {name}"))) for name in SCHEMAS}
 
 
-def test_it_opens_whole_without_spark_and_the_crawl_goes_on(tmp_path):
+def test_it_opens_whole_without_spark_and_the_crawl_goes_on(tmp_path, on_shared_node, monkeypatch):
     workspace = unpacked(tmp_path)
     assert {url: row["text"] for url, row in exported(workspace).items()} == TEXTS
     fetches = Store(str(workspace / "tables")).rows("SELECT min(fetched_at) AS at FROM segments WHERE round = 2")
     assert list(Workspace(workspace).articles(since=datetime.fromtimestamp(next(fetches)["at"], UTC))) == []
-    assert len(exported(workspace, "--since", "2020/1/1")) == 8
+    assert len(list(Workspace(workspace).articles(since="2020/1/1"))) == 8
     status = thresher_json("status", workspace)
     assert (status["on_topic"], status["copies"], len(status["rounds"])) == (8, 1, 3)
     assert [host["site"] for host in status["hosts"]] == [HOST]
@@ -48,14 +47,12 @@ def test_it_opens_whole_without_spark_and_the_crawl_goes_on(tmp_path):
 
     with site() as server:
         server.routes |= {"/": listing("/news/late"), "/news/late": article("late")}
-        thresher("crawl", workspace)
-    try:
-        assert [path for path in server.paths if path.startswith("/news/")] == []
-        assert exported(workspace).keys() >= TEXTS.keys() - {f"{ORIGIN}/news/4"} | {f"{ORIGIN}/news/late"}
-        assert list(workspace.rglob(".*.crc")) == []
-        assert thresher_json("search", workspace, "港口")["total"] >= 8
-    finally:
-        discard(WorkspaceFolder.open(workspace))
+        monkeypatch.setattr("thresher.phases.pagerank._ITERATIONS_IF_TINY", 2)
+        (upgraded := Workspace(workspace, on_shared_node)).crawl()
+    assert [path for path in server.paths if path.startswith("/news/")] == []
+    assert {it.url for it in upgraded.articles()} >= TEXTS.keys() - {f"{ORIGIN}/news/4"} | {f"{ORIGIN}/news/late"}
+    assert list(workspace.rglob(".*.crc")) == []
+    assert upgraded.search("港口").total >= 8
 
 
 def test_a_migration_that_is_killed_after_any_commit_ends_the_same(tmp_path, monkeypatch):

@@ -1,35 +1,15 @@
 """Phases run in the tests' own process, on one Spark session and one search node."""
 
-from contextlib import ExitStack
-from functools import cache
-from uuid import uuid4
-
 import pytest
 from pyspark import SparkContext
 
-from tests.support.workspaces import discard, make_workspace
+from tests.support.workspaces import make_workspace
 from thresher.phases.generate_fetch import generate_fetch
 from thresher.phases.inject import inject
 from thresher.phases.job import open_job
 from thresher.phases.schedule import make_due
 from thresher.phases.updatedb import update_derived, update_frontier
-from thresher.search.local.node import Node
 from thresher.tables.frames import Frames
-
-
-@pytest.fixture(scope="session")
-def shared_node(tmp_path_factory):
-    """Started by the first test that needs it, and kept until the last has ended."""
-    owner = make_workspace(tmp_path_factory.mktemp("node"), ["http://127.0.0.1/"])
-    with ExitStack() as users:
-
-        @cache
-        def node():
-            users.enter_context((started := Node(owner)).in_use())
-            return started
-
-        yield node
-    discard(owner)
 
 
 @pytest.fixture(autouse=True)
@@ -54,9 +34,8 @@ def spark_starts_late(monkeypatch):
 
 
 @pytest.fixture
-def workspace(tmp_path, server, shared_node, monkeypatch):
-    monkeypatch.setattr("thresher.search.connection.Node", lambda _workspace: shared_node())
-    return make_workspace(tmp_path, [server.url()], {"fetch.networks": "127.0.0.0/8", "search.index": uuid4().hex})
+def workspace(tmp_path, server, on_shared_node):
+    return make_workspace(tmp_path, [server.url()], {"fetch.networks": "127.0.0.0/8", **on_shared_node})
 
 
 @pytest.fixture

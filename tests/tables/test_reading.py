@@ -8,7 +8,10 @@ import pytest
 from deltalake import DeltaTable
 
 from tests.support.commands import thresher, thresher_json
+from thresher import Workspace
 from thresher.errors import ThresherError
+from thresher.reports.history import url_history
+from thresher.reports.overview import overview
 from thresher.spark.session import spark_session
 from thresher.tables.schemas import Host
 from thresher.tables.store import Store
@@ -36,12 +39,12 @@ def test_a_plain_delta_read_gives_the_counts_of_status(crawled):
 
 
 def test_the_views_serve_any_sql_with_and_without_spark(crawled, tmp_path):
-    status, store = thresher_json("status", crawled), Store(str(crawled / "tables"))
+    status, store = overview(Workspace(crawled).folder), Store(str(crawled / "tables"))
     with spark_session("", tmp_path / "spark.log") as spark:
         register_views(own := spark.newSession(), store.path)
         assert [len(list(store.rows(query))) for query in QUERIES] == [own.sql(QUERIES[1]).count()] * len(QUERIES)
-        assert len(list(store.rows(QUERIES[0]))) == status["articles"]
-        assert own.table("crawldb").count() == status["urls"]
+        assert len(list(store.rows(QUERIES[0]))) == status.articles
+        assert own.table("crawldb").count() == status.urls
         assert own.table("crawldb").schema["site"].metadata == {"comment": "The host, without `www.` and port."}
 
 
@@ -65,14 +68,15 @@ def test_a_lost_table_is_not_taken_for_a_new_workspace(crawled_copy):
 
 
 def test_empty_model_files_are_made_again(crawled_copy):
-    before = thresher_json("status", crawled_copy)["articles"]
+    workspace = Workspace(crawled_copy)
+    before = overview(workspace.folder).articles
     for path in (crawled_copy / "models").iterdir():
         path.write_bytes(b"")
     url = next(Store(str(crawled_copy / "tables")).rows("SELECT url FROM articles WHERE relevant"))["url"]
-    assert thresher_json("status", crawled_copy, "--url", url)["verdict"] == "on topic"
-    thresher("updatedb", crawled_copy)
-    assert thresher_json("status", crawled_copy)["articles"] == before
-    assert thresher_json("status", crawled_copy, "--url", url)["terms"]
+    assert url_history(workspace.folder, url).verdict == "on topic"
+    workspace.updatedb()
+    assert overview(workspace.folder).articles == before
+    assert url_history(workspace.folder, url).terms
 
 
 def test_an_open_store_follows_tables_that_are_restored(crawled_copy, tmp_path):
@@ -92,7 +96,7 @@ def test_an_open_store_follows_tables_that_are_restored(crawled_copy, tmp_path):
 def test_a_urls_history_names_the_rule_that_keeps_an_article_out(crawled_copy, file, text, verdict):
     row = next(Store(str(crawled_copy / "tables")).rows("SELECT url, site FROM articles WHERE relevant"))
     (crawled_copy / file).write_text(text.format(**row))
-    assert verdict in thresher_json("status", crawled_copy, "--url", row["url"])["verdict"]
+    assert verdict in url_history(Workspace(crawled_copy).folder, row["url"]).verdict
 
 
 def test_changing_a_host_rewrites_only_its_file_and_every_file_is_flushed(tmp_path, monkeypatch):

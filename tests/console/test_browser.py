@@ -19,7 +19,7 @@ PATHS = [
     "/", "/?q=集装箱", "/review", "/review?tab=changed", "/records", "/records?tab=tables", "/crawl", "/sites",
     "/sites?tab=marks", "/sites?tab=blacklist", "/history", f"/history?url={quote(ODD)}", "/keywords", "/seeds",
     "/categories", "/templates", "/settings", "/reference", "/teach", "/review?tab=near", "/briefing", "/search",
-    "/synonyms",
+    "/synonyms", "/team", "/settings/portal",
 ]  # fmt: skip
 UNNAMED = """() => [...document.querySelectorAll("input:not([type=hidden]), select, textarea")]
     .filter((control) => !control.labels.length && !control.ariaLabel).map((control) => control.name)"""

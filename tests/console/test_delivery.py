@@ -12,6 +12,7 @@ from tests.library.stored import store_pages, stored_workspace
 from tests.support.server import Reply
 from thresher import Workspace
 from thresher.delivery import loop, matches
+from thresher.delivery.destinations import read_destinations
 from thresher.search.query import Query
 
 
@@ -46,6 +47,8 @@ def test_a_destination_is_tested_added_and_delivered_to_and_its_secrets_never_sh
         )
         shown = refused.text + article.html + listing.html + console.get("/api/destinations").text
         assert [it for it in ("t0ken-in-path", SECRET[6:]) if it in shown] == []
+        assert console.submit(article, "/delivery/retry", name="门户").ok
+        wait_until(lambda: "Not everything has reached 门户." in console.get("/").text)
         receiver.refusal = lambda _: None
         assert console.submit(article, "/delivery/retry", name="门户").ok
         wait_until(lambda: state() == "delivered")
@@ -55,6 +58,16 @@ def test_a_destination_is_tested_added_and_delivered_to_and_its_secrets_never_sh
     assert [(it["name"], it["delivered"]) for it in console.json("/api/destinations")] == [("新站", 1)]
     assert post(console, "/delivery/remove", name="新站").ok
     assert console.json("/api/destinations") == []
+
+
+def test_a_mailbox_is_changed_in_the_form_that_added_it_and_keeps_its_password(console):
+    typed = {"mail_from": "news@port.example", "mail_server": "127.0.0.1:1", "mail_to": "a@port.example"}
+    assert post(console, "/delivery", name="邮箱", kind="notify", secret="p@ssword", **typed).ok
+    page = console.page("/delivery")
+    assert ({it: page.css_first(f"[name={it}]").attrs["value"] for it in typed}, "p@ss" in page.html) == (typed, False)
+    assert console.submit(page, "/delivery", mail_to="b@port.example").ok
+    (stored,) = read_destinations(console.workspace)
+    assert ("to=b@port.example" in stored.url, stored.secret()) == (True, "p@ssword")
 
 
 def test_a_slip_in_the_file_leaves_the_pages_working(console):

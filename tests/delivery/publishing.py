@@ -102,7 +102,7 @@ class Mailbox:
     PASSWORD = "p@ss/word 99"
 
     def __init__(self):
-        self.mails, self.is_away, self.port = [], False, free_port()
+        self.mails, self.recipients, self.is_away, self.port = [], [], False, free_port()
         options = {"authenticator": self._check, "auth_require_tls": False, "server_hostname": "mail.example"}
         self._controller = Controller(self, "127.0.0.1", self.port, ready_timeout=30, **options)
 
@@ -116,10 +116,17 @@ class Mailbox:
     def _check(self, server, session, envelope, mechanism, login):
         return AuthResult(success=login.password.decode() == self.PASSWORD, handled=False)
 
+    async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
+        if address.startswith("nobody@"):
+            return "550 no such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
     async def handle_DATA(self, server, session, envelope):  # noqa: N802
         if self.is_away:
             return "451 try later"
         mail = message_from_bytes(envelope.content, policy=policy.default)
+        self.recipients += envelope.rcpt_tos
         self.mails.append((mail["Subject"], mail.get_body().get_content()))
         return "250 OK"
 

@@ -97,6 +97,23 @@ def test_a_search_that_fails_keeps_back_no_word_of_trouble(editor, mailbox, monk
     assert error_after_a_turn() is None
 
 
+def test_a_wrong_recipient_makes_no_other_get_a_message_twice(editor, mailbox):
+    def configure(typed):
+        editor.configure(mailbox.destination(url=f"{mailbox.destination()['url']},{typed}@port.example"))
+
+    configure("nobody")
+    key, body = Deliveries(editor.folder, editor.database).id_of("desk"), "港" * 50_000
+    for _ in range(2):
+        with editor.database.writing() as connection:
+            add_event(connection, "message", None, Part("Thresher", body, "html"), key)
+        report = editor.deliver()
+    assert (report.owed, report.error, mailbox.recipients) == (2, None, ["desk@port.example"] * 2)
+    assert "nobody@port.example" in report.problems[0].problem
+    configure("somebody")
+    assert (editor.deliver().owed, mailbox.recipients[2:]) == (0, ["somebody@port.example"] * 2)
+    assert body in mailbox.mails[-1][1]
+
+
 def test_a_message_that_is_always_refused_holds_up_no_other_after_an_outage(editor, receiver):
     editor.configure({"name": "群", "kind": "notify", "url": f"json://127.0.0.1:{receiver.port}/"})
     key = Deliveries(editor.folder, editor.database).id_of("群")
@@ -232,6 +249,6 @@ def test_a_test_names_its_failure_without_the_password(editor, mailbox, capfd, c
     deliveries.test(*read_destinations(editor.folder))
     assert mailbox.mails[0][0] == "Thresher：测试"
     editor.configure(mailbox.destination(secret="wrong-password"))
-    with pytest.raises(ThresherError, match=r"the message was not sent: .*email") as failure:
+    with pytest.raises(ThresherError, match=r"the message was not sent: .*535.*credentials invalid") as failure:
         deliveries.test(*read_destinations(editor.folder))
     assert "wrong-password" not in f"{failure.value}{capfd.readouterr()}{caplog.text}"

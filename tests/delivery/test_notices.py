@@ -100,6 +100,7 @@ def test_a_mailbox_is_read_as_people_type_it(server, way):
         ("wecombot://TOKEN12345", "token12345"),
         ("dingtalk://SEC0a1b2c@TOKEN12345/", "SEC0a1b2c"),
         ("mailto://me:p%40s@a.example", "p@s"),
+        ("mailto://me:hunter2@a.example?to=b@a.example", "hunter2"),
         ("mailto://a.example?user=me&pass=abc", "abc"),
     ],
 )

@@ -105,7 +105,7 @@ class Alerts:
         }
         for must_be_current in (False, True):  # another deliverer may have told of a later survey than this one's
             broken = self._survey(must_be_current)
-            groups = {
+            groups: dict[str, dict[str, str]] = {
                 msg("Crawl"): {"crawl": stoppage} if stoppage else {},
                 msg("Sources in trouble"): broken,
                 msg("Deliveries that fail"): failing,

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from urllib.parse import quote, urlencode
+from contextlib import suppress
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from thresher.errors import ThresherError
 
@@ -21,3 +22,12 @@ def mail_address(sender: str, server: str, recipients: str) -> str:
         raise ThresherError("give the mail server as smtp.example.com, or smtp.example.com:587")
     query = urlencode({"smtp": found[1], "from": sender, "to": ",".join(readers), "name": "Thresher"}, safe="@,")
     return f"mailtos://{quote(sender, safe='')}@{found[1]}:{found[2] or 465}?{query}"
+
+
+def mailbox_of(url: str) -> tuple[str, str, str] | None:
+    """What `mail_address` made this of, if it did. Such an address holds no secret."""
+    with suppress(KeyError, ValueError, ThresherError):
+        query = dict(parse_qsl((parts := urlsplit(url)).query))
+        mailbox = query["from"], f"{query['smtp']}:{parts.port}", query["to"].replace(",", ", ")
+        return mailbox if mail_address(*mailbox) == url else None
+    return None

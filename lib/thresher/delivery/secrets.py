@@ -11,7 +11,8 @@ from thresher.errors import ThresherError
 
 _SHORTEST_TOKEN = 6  # a shorter part of an address, such as `api`, would blank out ordinary words
 _LONGEST_QUOTE = 200
-_ADDRESS = re.compile(r"(?:\w+://)?(?:(?P<login>[^/]*)@)?(?P<host>[^/?]*)(?P<rest>.*)", re.DOTALL)
+_NO_SECRET = re.compile(r"(?<=[?&])(?:to|from|smtp)=[^&]*")  # an error must be able to name a recipient
+_ADDRESS = re.compile(r"(?:\w+://)?(?:(?P<login>[^/?]*)@)?(?P<host>[^/?]*)(?P<rest>.*)", re.DOTALL)
 
 
 def quoted(text: str, destination: Destination) -> str:
@@ -30,8 +31,10 @@ def _secrets_of(destination: Destination) -> set[str]:
     assert address
     login = unquote(address["login"] or "")
     user, _, password = login.partition(":")
-    is_web = destination.kind in ("webhook", "wordpress")
-    parts = re.findall(r"(?<=[/=:;])[^/?&=:;]+", address["rest"]) + ([] if is_web else [address["host"]])
+    is_server = destination.kind in ("webhook", "wordpress") or address[0].startswith("mailto")
+    parts = re.findall(r"(?<=[/=:;])[^/?&=:;]+", _NO_SECRET.sub("", address["rest"])) + (
+        [] if is_server else [address["host"]]
+    )
     tokens = [unquote(part) for part in (*parts, user) if len(part) >= _SHORTEST_TOKEN]
     logins = [login, secret, f"{destination.table.get('user') or user}:{secret or password}"]
     tokens += map(unquote, re.findall(r"(?i)[?&]\w*(?:pass|pwd|secret|token|key)\w*=([^&]+)", address["rest"]))

@@ -120,7 +120,11 @@ class Turn:
         for message in sorted(owed, key=lambda it: it.failures // _REFUSALS_TO_GIVE_WAY):
             if self.stopping.is_set():
                 return
-            self._send(sender, [message], message.event, message.payload)
+            try:
+                self._send(sender, [message], message.event, message.payload)
+            except RefusedError:
+                if message.failures >= _REFUSALS_TO_GIVE_WAY:  # so have all that follow
+                    raise
 
     def _send_article(self, sender: Sender, key: int, owed: list[Owed]) -> None:
         review, former = Reviews(self.database).with_id(key), self._outbox.delivery(self.id, key)
@@ -160,7 +164,7 @@ class Turn:
         try:
             delivery = self._answer(sender, Event(first.event_id, name, payload, former, Files(self.database).read))
         except (RefusedError, UnavailableError) as error:
-            self._outbox.fail(self.id, first, str(error), back_off(first.failures))
+            self._outbox.fail(self.id, first, str(error), back_off(first.failures), getattr(error, "rest", None))
             raise
         self._outbox.settle(self.id, settled, delivery)
 

@@ -94,12 +94,14 @@ class Outbox:
                 connection.execute(delete(DELIVERIES).where(_is_given(destination, key)))
                 connection.execute(insert(DELIVERIES), values | {"destination_id": destination, "url_id": key})
 
-    def fail(self, destination: int, event: Owed, error: str, seconds_to_retry: float) -> None:
-        """The later events of its article wait with it."""
+    def fail(self, destination: int, event: Owed, error: str, seconds_to_retry: float, rest: Any = None) -> None:
+        """The later events of its article wait with it. A `rest` takes the place of its payload."""
         due_at, failed = now() + timedelta(seconds=seconds_to_retry), update(OUTBOX).where(_OWED.id == event.id)
         with self._database.writing() as connection:
             connection.execute(update(OUTBOX).where(_is_owed(destination, event.url_id)).values(due_at=due_at))
             connection.execute(failed.values(failures=_OWED.failures + 1, error=to_json(error)))
+            if rest is not None:
+                connection.execute(failed.values(payload=rest))
 
     def hasten(self, destination: int, key: int | None = None) -> int:
         """Make all that a destination is owed due now, or all of one article. Returns how many events that is."""

@@ -11,7 +11,7 @@ from thresher.console.services import Console
 from thresher.console.views import Fields, Form, done, render
 from thresher.delivery.destination_editing import checked_destination, named, remove_destination, store_destination
 from thresher.delivery.destinations import read_destinations
-from thresher.delivery.mail_address import mail_address
+from thresher.delivery.mail_address import mail_address, mailbox_of
 from thresher.errors import ThresherError
 from thresher.library.schema import now
 from thresher.messages import msg, ngettext
@@ -29,7 +29,8 @@ def delivery_page(request: Request, console: Console) -> Response:
         reports, problem = console.deliveries.reports(), ""
     except ThresherError as error:
         destinations, reports, problem = {}, [], str(error)
-    return render(request, "delivery.html", reports=reports, destinations=destinations, problem=problem, now=now())
+    shown = {"destinations": destinations, "mailboxes": {name: mailbox_of(it.url) for name, it in destinations.items()}}
+    return render(request, "delivery.html", reports=reports, problem=problem, now=now(), **shown)
 
 
 @router.post(_PAGE)

@@ -89,6 +89,7 @@ def today_page(
         changed_count=console.reviews.count(_CHANGED),
         left_count=console.queue_history.count_left(start),
         latest=latest,
+        failing_destinations=console.deliveries.failing(),
         is_stale=bool(latest.crawled_at and latest.crawled_at < time.time() - 2 * DAY),
     )
 

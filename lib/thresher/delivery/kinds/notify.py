@@ -2,12 +2,13 @@
 
 import logging
 import re
+from typing import Any
 from urllib.parse import quote
 
 from apprise import LOGGER_NAME, Apprise, AppriseAsset, NotifyBase
 
 from thresher.delivery.destinations import Destination
-from thresher.delivery.kinds.sender import Event, Sender, UnavailableError
+from thresher.delivery.kinds.sender import Event, RefusedError, Sender, UnavailableError
 from thresher.delivery.notices import Item, Notice, Part, Section, as_html, as_text
 from thresher.delivery.secrets import quoted
 from thresher.errors import ThresherError
@@ -15,6 +16,7 @@ from thresher.library.outbox import Delivery
 from thresher.messages import msg
 
 _SECONDS = 120
+_MAIL, _CAUSE = "E-Mail", "Socket Exception: "
 _SENDER = AppriseAsset(app_id="Thresher", app_desc="Thresher")
 # DingTalk and Feishu take 20 KB of JSON, in which a Chinese character may be six bytes. Apprise counts characters.
 _MOST_BYTES = 8000
@@ -24,6 +26,7 @@ _ROBOTS = (
     (re.compile(r"https://open\.feishu\.cn/open-apis/bot/v2/hook/([\w-]+)/?"), "feishu"),
 )
 logging.getLogger(LOGGER_NAME).propagate = False  # its records quote addresses
+logging.getLogger(LOGGER_NAME).setLevel(logging.DEBUG)  # at which it tells what a mail server said
 
 
 class NotifySender(Sender):
@@ -37,25 +40,41 @@ class NotifySender(Sender):
     def parts(self, notice: Notice) -> list[Part]:
         """In the format and the size that this service takes."""
         service, name = self._service, str(self._service.service_name)
-        if name == "E-Mail" and service.resolve_format("html") == "html":
+        if name == _MAIL and service.resolve_format("html") == "html":
             return [as_html(notice)]
         is_for_a_program = name == "JSON"
         most_bytes = service.body_maxlen if is_for_a_program else min(service.body_maxlen or _MOST_BYTES, _MOST_BYTES)
         return as_text(notice, most_bytes, self._destination.language, has_markup=not is_for_a_program)
 
     def send(self, event: Event) -> Delivery:
-        self._notify(Part(*event.payload))
+        """A message that only some recipients took remembers them, so that a retry passes them over."""
+        part, served = Part(*event.payload[:3]), set(event.payload[3:])
+        try:
+            self._notify(part, served)
+        except UnavailableError as error:
+            if not served:
+                raise
+            refusal = RefusedError(str(error))
+            refusal.rest = [*part, *sorted(served)]
+            raise refusal from None
         return Delivery()
 
     def test(self) -> None:
         translate = self._destination.language.translate
         section = Section(self._destination.name, [Item(translate(msg("This destination works.")))])
-        self._notify(self.parts(Notice(translate(msg("Thresher: a test")), [section]))[0])
+        self._notify(self.parts(Notice(translate(msg("Thresher: a test")), [section]))[0], set())
 
-    def _notify(self, part: Part) -> None:
-        result = Apprise(self._service).notify(part.body, part.title, body_format=part.format, timeout=_SECONDS)
-        if not result:
-            words = quoted(" ".join(entry.message for entry in result.logs()), self._destination)
+    def _notify(self, part: Part, served: set[str]) -> None:
+        service: Any = self._service  # Apprise's own record of who has been served lasts for only one call
+        service.is_delivered = lambda key, per_message=False: str(key) in served
+        service.mark_delivered = lambda key, per_message=False: served.add(str(key))
+        options: dict[str, Any] = {"body_format": part.format, "timeout": _SECONDS, "log_level": logging.DEBUG}
+        if not (result := Apprise(service).notify(part.body, part.title, **options)):
+            logs = list(result.logs())
+            said = [it.message for it in logs if it.level in ("WARNING", "ERROR")]
+            if service.service_name == _MAIL:  # or else a wrong password is only a "connection error"
+                said += [f"({it.message.removeprefix(_CAUSE)})" for it in logs if it.message.startswith(_CAUSE)]
+            words = quoted(" ".join(said), self._destination)
             raise UnavailableError("the message was not sent: {cause}", cause=words or result.status.name)
 
 

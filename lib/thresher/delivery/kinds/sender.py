@@ -11,6 +11,8 @@ from thresher.library.outbox import Delivery
 class RefusedError(ThresherError):
     """The destination did not take this one, and may take others."""
 
+    rest: Any = None  # the payload to try next, where a part was taken
+
 
 class UnavailableError(ThresherError):
     """The destination would take nothing just now."""

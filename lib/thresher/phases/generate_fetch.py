@@ -47,7 +47,7 @@ def generate_fetch(job: Job, most_requests: int | None = None, most_seconds: flo
     fetch_round = FetchRound(
         context, number, plan.budgets, plan.owners, store.path, job.due_by, job.progress.started_at, after_crash
     )
-    if (spark := job.frames.spark.sparkContext).master.startswith("local"):
+    if str((spark := job.frames.spark.sparkContext).master).startswith("local"):
         fetch_round.local_cores = spark.defaultParallelism
     fetch_lists = _fetch_lists(job.frames, plan, due, number).repartitionById(len(plan.budgets), "task")
     job.progress.phase, job.progress.round = N_("fetching"), number

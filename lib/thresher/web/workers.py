@@ -1,7 +1,7 @@
 """Threads that wait on the network, as many as it takes to keep the one reading thread busy."""
 
 from collections.abc import Callable, Iterator
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue, SimpleQueue
 from threading import Thread
 from typing import Generic, TypeVar
 
@@ -16,7 +16,8 @@ class Workers(Generic[Result]):
     def __init__(self, most: int, fewest: int) -> None:
         self._most, self._fewest = most, min(max(fewest, _NARROWEST), most)
         self._jobs: SimpleQueue[Callable[[], Result] | None] = SimpleQueue()
-        self._done: SimpleQueue[Result | Exception] = SimpleQueue()
+        # In Python 3.11, a SimpleQueue waits for ever if a short timeout runs out just as the wait begins.
+        self._done: Queue[Result | Exception] = Queue()
         self._threads = 0
         self._window = self._fewest
         self.open = 0

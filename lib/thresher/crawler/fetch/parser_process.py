@@ -65,10 +65,10 @@ def _start() -> subprocess.Popen[bytes]:
 
 
 def _serve() -> None:
-    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a plugin may print
     parser: PageParser = pickle.load(requests)
-    while requests.peek(1):  # type: ignore[attr-defined]
+    while requests.peek(1):
         readings: list[Reading] = pickle.load(requests)
         pages = [replace(page, zones={}, make_html=None) for page in parser.read(readings)]
         for reading in readings:

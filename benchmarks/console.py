@@ -35,13 +35,16 @@ _PAGES = (
 
 def requests_of(searcher: Searcher, query: str) -> list[tuple[str, bytes]]:
     """The path and body of each request that a search sends to OpenSearch."""
-    with patch.object(OpenSearch, "search", autospec=True, side_effect=OpenSearch.search) as search:
+    sent, search = [], OpenSearch.search
+
+    def noting(client: OpenSearch, index: list[str], body: object, **options: object) -> object:
+        path = f"/{','.join(index)}/_search?search_type={options['search_type']}"
+        sent.append((path, json.dumps(body).encode()))
+        return search(client, index=index, body=body, **options)
+
+    with patch.object(OpenSearch, "search", noting):
         searcher.search(Query(query))
-    sent = [call.kwargs for call in search.call_args_list if "search_type" in call.kwargs]
-    return [
-        (f"/{','.join(it['index'])}/_search?search_type={it['search_type']}", json.dumps(it["body"]).encode())
-        for it in sent
-    ]
+    return sent
 
 
 @contextmanager

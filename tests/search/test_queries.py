@@ -144,6 +144,7 @@ def test_a_strict_search_neither_corrects_nor_settles_for_less(searcher, query):
         ("jizhuangxiangtuntuliang", "集装箱吞吐量", "wharf"),
         ("taifeng matou", "台风 码头", "storm"),
         ("台风 matou", "台风 码头", "storm"),
+        ("taifeng ruhe jianruo", "台风 如何 减弱", "weather"),
         ("集装xiang", "集装箱", "wharf"),
         ("haitielianyun", "海铁联运", "full"),
         ("集装相", "集装箱", "wharf"),

@@ -31,14 +31,16 @@ class RefusedError(ThresherError):
 
 
 class _DeadlineTransport(Transport):
-    """Gives up on a request, with its retries, after `seconds` in all."""
+    """Gives up on a request, with its retries, after `seconds` in all. A local node's socket needs no help."""
 
-    def __init__(self, hosts: Any, seconds: float, **options: Any) -> None:
-        super().__init__(hosts, timeout=Timeout(connect=_CONNECT_SECONDS, read=seconds), **options)
-        self._seconds = seconds
+    def __init__(self, hosts: Any, seconds: float, is_local: bool, **options: Any) -> None:
+        connect = min(_CONNECT_SECONDS, seconds)
+        super().__init__(hosts, timeout=Timeout(connect=connect, read=seconds), **options)
+        self._seconds, self._is_local = seconds, is_local
 
     def perform_request(self, *arguments: Any, **options: Any) -> Any:
-        return call_within(self._seconds, partial(super().perform_request, *arguments, **options))
+        request = partial(super().perform_request, *arguments, **options)
+        return request() if self._is_local else call_within(self._seconds, request)
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ class Address:
             http_auth=self.credentials,
             transport_class=_DeadlineTransport,
             seconds=seconds,
+            is_local=bool(self.log),
             max_retries=2,
             pool_maxsize=40,
             serializers={"text/plain": JSONSerializer()},  # so that some other server's text is an error

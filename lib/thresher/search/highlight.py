@@ -6,18 +6,19 @@ the matches are found in the folded text and the marks apply to the original.
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, islice
 
 from thresher.search.codes import continuation, is_code
 from thresher.search.results import Range
 from thresher.search.terms import Terms
-from thresher.search.words import is_unspaced, word_edges
+from thresher.search.words import UNSPACED_RUN, word_edges
 from thresher.topic.segmenter import Segmenter, fold
 
 SNIPPET_LENGTH = 160
 _LEAD = 30  # characters before the first match, at most
 _MATCHES_WEIGHED = 100
+_NEIGHBOURHOOD = 8  # characters on each side of a match
 _SEARCHED_BY_WORDS = 10_000  # characters
 _YEAR = r"(?:[-—:]\d{4})?"
 _NOTHING = "(?!)"
@@ -50,26 +51,33 @@ class Highlighter:
 
     def _snippet(self, text: str) -> tuple[str, list[Range]]:
         folded = fold(text)
-        found = _first_matches(self._phrases.finditer(folded)) or _first_matches(self._anything.finditer(folded))
+        found = _first_matches(self._phrases.finditer(folded)) if self._phrases.pattern != _NOTHING else []
+        found = found or _first_matches(self._anything.finditer(folded))
         snippet = _excerpt(text, found)
         marks = self.marks(snippet)
-        if found and not marks:  # cutting all of the text into words is slow, and only now worth it
+        if found and not marks:  # weighing every match as a word is slow, and only now worth it
             snippet = _excerpt(text, _first_matches(self._as_words(folded[:_SEARCHED_BY_WORDS])) or found)
             marks = self.marks(snippet)
         return snippet, marks
 
-    def _as_words(self, folded: str) -> list[re.Match[str]]:
+    def _as_words(self, folded: str) -> Iterator[re.Match[str]]:
         """大学 counts in 清华大学, but not in 伟大学者, where it straddles two words; nor does cat in education."""
-        matches = list(self._anything.finditer(folded))
-        edges = word_edges(folded, self._segmenter) if matches else set()
+        return filter(self._is_word, self._anything.finditer(folded))
 
-        def is_word(match: re.Match[str]) -> bool:
-            start, end = match.span()
-            if (start in edges and end in edges) or self._phrases.fullmatch(match[0]):
-                return True
-            return is_unspaced(match[0]) and end - start > 1 and edges.isdisjoint(range(start + 1, end))
-
-        return list(filter(is_word, matches))
+    def _is_word(self, match: re.Match[str]) -> bool:
+        """Only its neighbourhood is cut into words, as cutting costs more than all the rest of a search."""
+        if self._phrases.fullmatch(match[0]):
+            return True
+        opening = max(0, match.start() - _NEIGHBOURHOOD)
+        near, start, end = (
+            match.string[opening : match.end() + _NEIGHBOURHOOD],
+            match.start() - opening,
+            match.end() - opening,
+        )
+        if not UNSPACED_RUN.fullmatch(match[0]):
+            return {start, end} <= word_edges(near, self._segmenter)
+        edges = set(accumulate(map(len, self._segmenter.cut_folded(near)), initial=0))
+        return {start, end} <= edges or (end - start > 1 and edges.isdisjoint(range(start + 1, end)))
 
 
 def _word_pattern(word: str) -> str:

@@ -24,6 +24,11 @@ _NEAR, _ALIKE, _RIGHT = 1, 2, 3
 _SPAN_COST, _TYPO_COST = 0.4, 0.5  # against 1 for each character that a page accounts for
 _SHARPNESS = 3  # how much more a page counts for each further character
 _BREAK = "\n"
+# An answer seldom has its question's word, so no page can spell these.
+_ASKING = {
+    "shenme": "什么", "weishenme": "为什么", "zenme": "怎么", "zenyang": "怎样", "ruhe": "如何", "duoshao": "多少",
+    "nali": "哪里", "naxie": "哪些", "nage": "哪个", "nawei": "哪位", "nayinian": "哪一年",
+}  # fmt: skip
 
 
 class _Span(NamedTuple):
@@ -126,7 +131,8 @@ class _Corrector:
                     counter[spelling.text] += weight * self._prominence(spelling.text, page)
         text = self._terms.typed
         for run, counter in reversed(list(zip(runs, votes, strict=True))):
-            if counter and (best := max(counter, key=counter.__getitem__)) != run.text:
+            best = _ASKING.get(run.text) or max(counter, key=counter.__getitem__, default=run.text)
+            if best != run.text:
                 text = text[: run.start] + best + text[run.end :]
         return Correction(text, is_whole) if text != self._terms.typed else None
 

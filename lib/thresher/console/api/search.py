@@ -2,7 +2,9 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 from starlette.responses import JSONResponse
 
 from thresher.console.api.models import Choice, Related, SearchResults, Suggestions
@@ -13,11 +15,28 @@ from thresher.errors import ThresherError
 from thresher.web.urls import normalize
 
 router = APIRouter(tags=["search"])
+_PARAMETERS = [
+    {"name": name, "in": "query", "required": False, "description": schema["description"], "schema": schema}
+    for name, schema in Search.model_json_schema()["properties"].items()
+]
+_LISTS = {it["name"] for it in _PARAMETERS if it["schema"].get("type") == "array"}
 
 
-@router.get("/search", response_model=SearchResults, summary="Search the articles", dependencies=USES_OPENSEARCH)
+@router.get(
+    "/search",
+    response_model=SearchResults,
+    summary="Search the articles",
+    dependencies=USES_OPENSEARCH,
+    openapi_extra={"parameters": _PARAMETERS},
+)
 @for_searchers
-def search(console: Console, asked: Annotated[Search, Query()]) -> JSONResponse:
+def search(request: Request, console: Console) -> JSONResponse:
+    # FastAPI would inspect the type of every parameter anew, which costs as much as making the snippets.
+    given = request.query_params
+    try:
+        asked = Search.model_validate({name: given.getlist(name) if name in _LISTS else given[name] for name in given})
+    except ValidationError as error:
+        raise RequestValidationError([{**it, "loc": ("query", *it["loc"])} for it in error.errors()]) from None
     return JSONResponse(asked.run(console, counted=True).to_json())
 
 

@@ -45,6 +45,7 @@ ARTICLES = [
     article("english", "Rotterdam", "The container terminal opened, or so they say."),
     article("rights", "船员权利", "船员的权利受到保护。"),
     article("powers", "执法权力", "海事机构的权力来自法律。"),
+    article("gas", "安全提示", "谨防一氧化碳中毒。每秒传输的比特是网速的单位。"),
     article("notice", "名单公示", "现将名单予以公示。", attached=["序号\t单位\n1\t舟山远澜船务"]),
     article("older", "岸电改造", SHORE_POWER, date="2019-01-01"),
     article("newer", "岸电改造", SHORE_POWER, date="2024-01-01"),
@@ -111,6 +112,7 @@ def true_matches(searcher, text, **options):
         ("台风 filetype:doc", {"weather"}),
         ("台风 码头 site:b.test", set()),
         ("台风 码头 -暂停", set()),
+        ("碳中和", set()),
         ("权利", {"rights"}),
         ("权力", {"powers"}),
         ("量子纠缠有什么变化？", set()),
@@ -144,7 +146,7 @@ def test_a_strict_search_neither_corrects_nor_settles_for_less(searcher, query):
         ("jizhuangxiangtuntuliang", "集装箱吞吐量", "wharf"),
         ("taifeng matou", "台风 码头", "storm"),
         ("台风 matou", "台风 码头", "storm"),
-        ("taifeng ruhe jianruo", "台风 如何 减弱", "weather"),
+        ("tianqi ruhe bianhua", "天气 如何 变化", "weather"),
         ("集装xiang", "集装箱", "wharf"),
         ("haitielianyun", "海铁联运", "full"),
         ("集装相", "集装箱", "wharf"),
@@ -159,7 +161,7 @@ def test_pinyin_and_typos_become_words_that_the_index_holds(searcher, typed, cor
     assert (results.corrected, results.partial, names(searcher, typed)[0]) == (corrected, False, first)
 
 
-@pytest.mark.parametrize("typed", ['"集装相"', "konglong", "量子纠缠", "LNG", "terminal", "CR400BF"])
+@pytest.mark.parametrize("typed", ['"集装相"', "konglong", "量子纠缠", "LNG", "JZX", "terminal", "CR400BF"])
 def test_what_is_quoted_right_or_like_nothing_is_left_as_typed(searcher, typed):
     assert searcher.search(Query(typed)).corrected is None
 
@@ -177,6 +179,10 @@ def test_what_is_quoted_right_or_like_nothing_is_left_as_typed(searcher, typed):
 def test_a_number_that_no_page_has_is_named_with_its_other_editions(searcher, query, missing):
     results = searcher.search(Query(query))
     assert (results.total, results.missing_numbers) == (0, [missing])
+
+
+def test_a_page_with_a_part_of_a_questions_term_is_no_good_match(searcher):
+    assert searcher.search(Query("比特币是什么")).partial and not searcher.search(Query("比特是什么")).partial
 
 
 def test_a_number_that_only_a_filter_hides_is_not_missing(searcher):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from thresher.search.clauses import Clause, bonus, has_substring
+from thresher.search.clauses import Clause, any_of, bonus, has_substring
 from thresher.search.words import fold_without_blanks, is_known, is_unspaced
 from thresher.topic.terms import stop_words, term_id
 from thresher.topic.vectors import general_idf
@@ -79,9 +79,20 @@ def covers(words: Sequence[Word], share: float) -> Clause:
             each = (weight if is_known(word.text) else whole) / count
             pairs = [bonus(has_substring(word.text[at : at + 2]), each) for at in range(count)]
             clause = {"dis_max": {"queries": [clause, {"bool": {"should": pairs}}]}}
+        elif share >= ANSWERED and (longer := _compounds(word, words)):
+            clause = {"dis_max": {"queries": [bonus(word.condition, whole / 2), bonus(any_of(longer), whole)]}}
         clauses.append(clause)
     # Unlike other queries, one with a least score is scored even as a filter.
     return {"function_score": {"query": {"bool": {"should": clauses}}, "min_score": share * sum(weights)}}
+
+
+def _compounds(word: Word, words: Sequence[Word]) -> list[Clause]:
+    """jieba cuts a term that it lacks, such as 比特币, into a word and a character. 比特 alone is no answer."""
+    if word.start is None or len(word.text) != 2 or not is_unspaced(word.text):
+        return []
+    lone = {it.start: it.text for it in words if len(it.text) == 1 and is_unspaced(it.text)}
+    joined = (lone.get(word.start - 1, "") + word.text, word.text + lone.get(word.start + 2, ""))
+    return [has_substring(text) for text in joined if text != word.text]
 
 
 def _rarities(words: Sequence[str]) -> list[float]:

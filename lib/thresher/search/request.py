@@ -125,12 +125,12 @@ def suggestion_request(prefix: str, words: list[str], limit: int) -> Clause:
     }
 
 
-def related_request(key: int, words: str, limit: int) -> Clause:
-    """Other pages with a good part of the most telling of these words."""
+def related_request(words: str, limit: int) -> Clause:
+    """The pages with a good part of the most telling of these words."""
     telling = " ".join(word for word in words.split() if len(word) > 1 and word not in stop_words() and word.isalpha())
     alike = {"fields": [TEXT], "like": telling, "min_term_freq": 1, "min_doc_freq": 2, "minimum_should_match": "25%"}
     return {
-        "query": {"bool": {"must": {"more_like_this": alike}, "must_not": {"term": {"id": key}}}},
+        "query": {"more_like_this": alike},
         "size": limit,
         "track_total_hits": False,
         "_source": _SHOWN,

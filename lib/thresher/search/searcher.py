@@ -25,6 +25,7 @@ from thresher.workspace import WorkspaceFolder
 _SUGGESTED_WORDS = 3
 _LONGEST_PREFIX = 100
 _COMPARED_CHARACTERS = 6000  # of an article, to find those related to it
+_RELATED_SHARE = 0.2  # of the article's own score; below it come long pages that have some of any words
 
 
 class Searcher:
@@ -69,9 +70,11 @@ class Searcher:
             key = url_id(url)
             if not (found := view.send({"query": {"term": {"id": key}}, "_source": [TEXT]})["hits"]["hits"]):
                 return []
-            reply = view.send(request.related_request(key, found[0]["_source"][TEXT][:_COMPARED_CHARACTERS], limit))
+            words = found[0]["_source"][TEXT][:_COMPARED_CHARACTERS]
+            alike = view.send(request.related_request(words, limit + 1))["hits"]["hits"]  # itself among them
+            close = [hit for hit in alike if hit["_score"] >= _RELATED_SHARE * alike[0]["_score"]]
             highlighter = Highlighter(Terms(""), view.segmenter)
-            return [hit_of(hit, highlighter) for hit in reply["hits"]["hits"]]
+            return [hit_of(hit, highlighter) for hit in close if url_id(hit["_source"]["url"]) != key][:limit]
 
         return self._views.ask(find, published)
 

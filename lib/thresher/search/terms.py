@@ -111,7 +111,8 @@ class _Reader:
     def _words(self, node: Text, within: str, of_question: bool = False) -> list[Word]:
         words: list[Word] = []
         for start, text, equals in self._split_at_synonyms(node):
-            own = list(self._plain_words(text, node.start + start, within, of_question and not equals))
+            # A listed word keeps all its characters, such as the last of 碳中和.
+            own = list(self._plain_words(text, node.start + start, within, of_question and not equals, bool(equals)))
             if equals := equals[: max(0, _MOST_SYNONYMS - len(self.terms.synonyms))]:
                 self.terms.synonyms |= dict.fromkeys(equals, text)
                 as_typed = all_of(word.condition for word in own) if own else _has_exactly(text, within)
@@ -140,13 +141,15 @@ class _Reader:
                     break
         yield done, text[done:], []
 
-    def _plain_words(self, text: str, offset: int, within: str, of_question: bool) -> Iterator[Word]:
+    def _plain_words(self, text: str, offset: int, within: str, of_question: bool, is_whole: bool) -> Iterator[Word]:
         pieces = [(at, piece) for at, piece in located_pieces(text, self.segmenter) if piece.isalnum()]
         if of_question:
             pieces = [it for located in pieces if (it := without_grammar(*located))[1]]
         is_dropped = says_nothing if of_question else _PARTICLES.__contains__
         kept = [
-            (at, piece) for at, piece in pieces if not is_dropped(piece) or (not of_question and piece in text.split())
+            (at, piece)
+            for at, piece in pieces
+            if is_whole or not is_dropped(piece) or (not of_question and piece in text.split())
         ]
         # Lone characters in a row are mostly a name that the dictionary lacks.
         runs = groupby(enumerate(kept), lambda it: it[1][0] - it[0] if _is_lone(it[1][1]) else ~it[0] - len(text))

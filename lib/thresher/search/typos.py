@@ -66,7 +66,7 @@ def runs_of(terms: Terms) -> list[Run]:
             before = typed[slice(*spans[-1])].split()[-1]
             start = spans.pop()[0] if pinyin.is_syllable(before) else start
         spans.append((start, end))
-    runs = [Run(start, typed[start:end], _readings(typed[start:end], start)) for start, end in spans]
+    runs = [Run(start, typed[start:end], _readings(terms.typed[start:end], start)) for start, end in spans]
     return runs if sum(max(map(len, run.readings), default=1) for run in runs) <= _MOST_SLOTS else []
 
 
@@ -105,12 +105,15 @@ def _only_words(typed: str, terms: Terms) -> str:
     return "".join(kept)
 
 
-def _readings(text: str, start: int) -> list[list[Slot]]:
-    parts = []
+def _readings(typed: str, start: int) -> list[list[Slot]]:
+    """Capitals, such as PDF, are an acronym and no initials."""
+    text, parts = fold(typed), []
     for match in re.finditer(r"[a-z]+|[^a-z' ]", text):
         at, part = start + match.start(), match[0]
         if part.isascii():
-            ways = pinyin.as_syllables(part) + (pinyin.as_initials(part) if part == text else [])
+            ways = pinyin.as_syllables(part) + (
+                pinyin.as_initials(part) if part == text and not typed.isupper() else []
+            )
             parts.append([list(_spoken(way, at)) for way in ways])
         else:
             parts.append([[Slot(at, at + 1, "", part, pinyin.homophones(part), pinyin.near_homophones(part))]])

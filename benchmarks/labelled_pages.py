@@ -13,7 +13,7 @@ from thresher.page.html.parser import parse
 from thresher.page.maintext.features import Features, features_of
 from thresher.page.metadata.published import Fetch
 from thresher.page.model import Page
-from thresher.page.reader import Reading
+from thresher.page.reader import Reading, laid_out
 
 TEXT_SETS = ("sites", "zh", "en", "mixed")
 FOLDS = 5
@@ -56,7 +56,8 @@ def fold_of(site):
 def examples_of(sets, tokens):
     for name in TEXT_SETS:
         for row in sets[name]:
-            choice = Reading(Page(), parse(row["html"]), row["url"] or "", None, None, Fetch(), None).choice
+            layout = laid_out(parse(row["html"]))
+            choice = Reading(Page(), layout, row["url"] or "", None, None, Fetch(), None).choice
             if row["text"] and choice.weights.lines:
                 yield _example(row, choice, tokens, 1 if name == "mixed" else _SMALL_SET_WEIGHT)
 

@@ -136,7 +136,7 @@ class Reader:
                 page.records = find_records(tree, self.fields)
             template = first_match(self.templates, url)
             selection = Selection.take(template, tree) if template else None
-            layout = _laid_out(tree, traced=wanted == "html")
+            layout = laid_out(tree, traced=wanted == "html")
             reading = Reading(page, layout, url, selection, observe, fetch, self.classifier)
             pictures = {picture.number: picture.caption for picture in reading.body.pictures}
             traced = (lambda: layout) if wanted == "html" else partial(_traced, content, template)
@@ -285,10 +285,10 @@ def _traced(content: str, template: Template | None) -> Layout:
     tree = parse(content)
     if template:
         Selection.take(template, tree)
-    return _laid_out(tree, traced=True)
+    return laid_out(tree, traced=True)
 
 
-def _laid_out(tree: LexborHTMLParser, traced: bool) -> Layout:
+def laid_out(tree: LexborHTMLParser, traced: bool = False) -> Layout:
     """A page that is empty without its scripts may carry its whole text in `noscript`."""
     root = tree.root
     assert root

@@ -60,6 +60,7 @@ class QueuedUrl:
     measures: tuple[float, ...] = ()  # of the link itself, whatever its place has yielded
     measured_inlinks: int = 1  # which those measures take in
     ranked_by: float = 1.0  # its surroundings when it took its place in the queue
+    expected: float = 0.0  # its reward, which orders the links that a rule gives one priority
     words: Sequence[str] = ()
     closed: bool = False  # requested, ruled out, or found again by a better way
 
@@ -197,10 +198,9 @@ class LinkScorer(Cached):
         may_be_blocked = entry.misses > TUNNEL_LENGTH and queued.topicality < PLAINLY_ON_TOPIC and not queued.mark
         if may_be_blocked and focus.min_priority and yields.blacklists(queued.directory):
             return 0.0, Reason.BLACKLISTED
-        expected = entry.promise if focus.strategy == "parent" else self._predicted(queued, yields)
-        priority = max(
-            expected, self._tunnelling(queued, yields), focus.min_priority if queued.mark == "restored" else 0.0
-        )
+        queued.expected = entry.promise if focus.strategy == "parent" else self._predicted(queued, yields)
+        least = focus.min_priority if queued.mark == "restored" else 0.0
+        priority = max(queued.expected, self._tunnelling(queued, yields), least)
         if priority < _SEED_SITE_PRIORITY and yields.is_seeded and not _is_given_up(queued, yields):
             return _SEED_SITE_PRIORITY, None
         return priority, None

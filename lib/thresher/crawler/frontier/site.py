@@ -14,6 +14,8 @@ from thresher.tables.schemas import Entry, Host, Status
 _RESCORED_PER_VISIT, _RESCORED_PER_LINK, _RESCORED_ON_SURPRISE = 4, 1, 120
 _TOLERATED_FALL = 0.9  # of a priority, with which a URL keeps its place
 
+_Place = tuple[float, float, int, QueuedUrl]  # the negated rank and expected reward, and the order of arrival
+
 
 class Site:
     def __init__(self, host: Host, scorer: LinkScorer) -> None:
@@ -24,7 +26,7 @@ class Site:
         self.visited = False
         self.resting = False
         self._scorer = scorer
-        self._queue: list[tuple[float, int, QueuedUrl]] = []
+        self._queue: list[_Place] = []
         self._order = count()
         self._credit = 0
 
@@ -32,14 +34,14 @@ class Site:
         """Say whether it is now the best. `is_news` unless the site has heard of the link in this round."""
         if is_news:
             self._scorer.notice(queued, self.memory.yields)
-        heappush(self._queue, (-self._rank(queued), next(self._order), queued))
+        heappush(self._queue, (-self._rank(queued), -queued.expected, next(self._order), queued))
         self._credit += _RESCORED_PER_LINK
-        return self._queue[0][2] is queued
+        return self._queue[0][-1] is queued
 
     def best(self) -> QueuedUrl | None:
         """The URL to request next. Its priority is brought up to date first, as verdicts may have lowered it."""
         while self._queue and not self.resting:
-            negated, order, queued = self._queue[0]
+            negated, _, order, queued = self._queue[0]
             if queued.closed:
                 heappop(self._queue)
                 continue
@@ -47,7 +49,7 @@ class Site:
             is_wanted = rank >= self._scorer.focus.min_priority
             if rank >= -negated * (_TOLERATED_FALL if is_wanted else 1):
                 return queued if is_wanted else None
-            heapreplace(self._queue, (-rank, order, queued))
+            heapreplace(self._queue, (-rank, -queued.expected, order, queued))
         return None
 
     def reconsider(self, surprised: bool) -> None:
@@ -57,7 +59,7 @@ class Site:
             self.reorder()
 
     def reorder(self) -> None:
-        self._queue = [(-self._rank(queued), order, queued) for _, order, queued in self._open_places()]
+        self._queue = [(-self._rank(it), -it.expected, order, it) for _, _, order, it in self._open_places()]
         heapify(self._queue)
         self._credit = 0
 
@@ -65,16 +67,16 @@ class Site:
         self.visited, self.resting, self._resting_until = True, True, until
 
     def unasked(self) -> Iterator[Entry]:
-        return (queued.entry for _, _, queued in self._open_places())
+        return (queued.entry for *_, queued in self._open_places())
 
     def to_host(self) -> Host:
         return Host(
             self.name, self.memory.trouble, self._resting_until, self.memory.last_request, self.memory.to_json()
         )
 
-    def _open_places(self) -> Iterable[tuple[float, int, QueuedUrl]]:
+    def _open_places(self) -> Iterable[_Place]:
         """One for each URL: one that has moved up still has its old place too."""
-        return {id(place[2]): place for place in self._queue if not place[2].closed}.values()
+        return {id(place[-1]): place for place in self._queue if not place[-1].closed}.values()
 
     def _rank(self, queued: QueuedUrl) -> float:
         """A revisit or a retry is wanted whatever its priority, so it must stand before the links that are not."""

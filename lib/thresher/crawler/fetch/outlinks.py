@@ -7,6 +7,7 @@ from thresher.crawler.fetch.resolver import LinkResolver, Target
 from thresher.crawler.frontier.frontier import Frontier
 from thresher.crawler.frontier.scoring import PLAINLY_ON_TOPIC, QueuedUrl
 from thresher.crawler.frontier.site import Site
+from thresher.crawler.frontier.surroundings import surroundings
 from thresher.page.model import Link, Page
 from thresher.tables.schemas import UNREACHABLE, Entry, Outlink
 from thresher.web.urls import origin_of, site_of, url_id
@@ -14,8 +15,6 @@ from thresher.web.urls import origin_of, site_of, url_id
 _LONGEST_ANCHOR = 100
 _GOOD_PRIORITY = 0.7  # a headline's priority from which it adds to the worth of a list page
 _GOOD_LINKS = 4  # that make a list page worth as much as an article
-_NEIGHBOURS = 3  # links on either side of a link, which are likely to stand in the same box
-_PAGE_WEIGHT = 3.0  # links that their page's relevance counts for
 _SAME_PAGE = ("redirect", "part", "data", *FILE_ROLES)  # roles of links to the same page, by another name or further on
 _REDIRECT_COST = 10  # in pages with nothing new, which bounds a chain of redirects at ten
 
@@ -42,7 +41,7 @@ class OutlinkFollower:
         if entry.kind == "article" and site.signatures[entry.signature] == 1:
             self._frontier.verdicts[entry.id] = confidence
             traps.note_article((entry.url, entry.anchor))
-            self._admit(entry, targets, confidence, misses)
+            self._admit(entry, targets, confidence, misses, text=page.text)
             return outlinks, confidence
         sightings = {id_: (url, _words_of(link)) for (id_, url), link in targets.items()}
         unknown = [sighting for id_, sighting in sightings.items() if not self._frontier.knows(id_)]
@@ -69,11 +68,12 @@ class OutlinkFollower:
         return self._resolver.targets(links, url, url, "utf-8")
 
     def _admit(
-        self, parent: Entry, targets: dict[Target, Link], relevance: float, misses: int, barren: int = 0
+        self, parent: Entry, targets: dict[Target, Link], relevance: float, misses: int, barren: int = 0, text: str = ""
     ) -> list[QueuedUrl]:
         frontier, visited, queued_urls = self._frontier, self._frontier.visited, list[QueuedUrl]()
         is_revisit = parent.fetched_at is not None  # then its links have been counted
-        for ((id_, url), link), around in zip(targets.items(), self._surroundings(targets, relevance), strict=True):
+        places = surroundings(frontier, targets, relevance, text)
+        for ((id_, url), link), around in zip(targets.items(), places, strict=True):
             if visited.get(id_, UNREACHABLE) <= parent.depth:  # as most menu entries are
                 continue
             depth = parent.depth + (link.role not in _SAME_PAGE)
@@ -98,28 +98,6 @@ class OutlinkFollower:
             if queued := frontier.add(entry):
                 queued_urls.append(queued)
         return queued_urls
-
-    def _surroundings(self, targets: dict[Target, Link], relevance: float) -> list[float]:
-        """For each link, how much its page and the links around it are on topic.
-
-        A link to an article that has been read speaks by that verdict, and any other by its anchor. The verdicts also
-        correct the page's own relevance, as a page that links to on-topic articles is likely to link to more.
-        """
-        scorer, verdicts = self._frontier.scorer, self._frontier.verdicts
-        if scorer.focus.strategy != "learned":
-            return [relevance] * len(targets)
-        anchor_votes, votes, weights = scorer.anchor_votes, 0.0, 0.0
-        of_page, page_weight = _PAGE_WEIGHT * relevance, _PAGE_WEIGHT
-        sums = [(votes, weights)] * (_NEIGHBOURS + 1)
-        for (id_, _), link in targets.items():
-            if (vote := verdicts.get(id_)) is None:
-                vote, weight = anchor_votes[link.anchor]
-            else:
-                weight, of_page, page_weight = 1.0, of_page + vote, page_weight + 1
-            sums.append((votes := votes + vote * weight, weights := weights + weight))
-        prior = _PAGE_WEIGHT * of_page / page_weight
-        windows = zip(sums, (sums + sums[-1:] * _NEIGHBOURS)[2 * _NEIGHBOURS + 1 :], strict=False)
-        return [(prior + end[0] - start[0]) / (_PAGE_WEIGHT + end[1] - start[1]) for start, end in windows]
 
 
 def _words_of(link: Link) -> str:

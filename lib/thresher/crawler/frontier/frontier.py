@@ -63,6 +63,11 @@ class Frontier:
     def knows(self, url_id: int) -> bool:
         return url_id in self.queued_urls or url_id in self.visited
 
+    def counts_links_to(self, url_id: int) -> bool:
+        """Whether one more link could change the URL's priority."""
+        queued = self.queued_urls.get(url_id)
+        return queued.entry.inlinks < MOST_INLINKS if queued else url_id not in self.visited
+
     def note_link(self, url_id: int, depth: int, misses: int, relevance: float | None) -> bool:
         """Count a link, unless it has no `relevance`, and say whether it is a new or shorter way that `add` needs.
 

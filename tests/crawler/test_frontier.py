@@ -68,6 +68,14 @@ def test_links_add_up_and_one_that_every_page_has_is_discounted(frontier):
     assert order == [("often", 4), ("once", 1), ("everywhere", MOST_INLINKS)]
 
 
+def test_links_that_a_rule_gives_one_priority_go_in_the_order_of_their_evidence(frontier):
+    site = frontier.site("a.cn")
+    site.memory.yields.is_seeded = True
+    poor, better = (frontier.add(link(f"a.cn/{n}", promise=n / 20, inlinks=9, misses=3)) for n in (0, 1))
+    assert poor.entry.priority == better.entry.priority
+    assert frontier.refresh(site) is better
+
+
 def test_links_to_other_tasks_sites_and_refused_ones_are_only_reported(frontier):
     frontier.add(link("other.cn/1", ON_TOPIC))
     frontier.add(link("never.cn/1", ON_TOPIC))

@@ -147,6 +147,19 @@ def test_a_link_is_judged_by_the_articles_that_its_neighbours_led_to(server, tas
     assert entries[server.url("/near-on")].promise > 0.6 > 0.4 > entries[server.url("/near-off")].promise
 
 
+@pytest.mark.parametrize("on_topic", [True, False])
+def test_a_link_in_an_article_is_judged_by_its_passage(server, task, on_topic):
+    filler = f"<p>{(ON_TOPIC if on_topic else VAGUE) + '。'}</p>" * 12
+    passages = {"/near": ("北仑", ON_TOPIC), "/far": ("虹口", VAGUE)}
+    text = "".join(
+        f'{filler}<p>{words}，{words}，{words}，据<a href="{path}">{name}</a>方面说，{words}，{words}，{words}。</p>'
+        for path, (name, words) in passages.items()
+    )
+    server.routes = {"/a": f"<meta charset=utf-8><h1>{VAGUE}</h1><div>发布时间：2025-03-04</div><div>{text}</div>"}
+    entries = task(FOCUSED, seeds=[server.url("/a")]).run(requests=1).entries
+    assert entries[server.url("/near")].promise > entries[server.url("/far")].promise + 0.1
+
+
 def test_the_topics_other_words_are_learned_within_the_first_round(server, task):
     read = section("/a/", 12, on_topic=True) | section("/b/", 12, on_topic=False)
     server.routes = read | {"/": menu(dict.fromkeys(read, VAGUE) | {"/x/1": "货轮泊位", "/y/1": "门将点球"})}

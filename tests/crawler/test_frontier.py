@@ -76,6 +76,16 @@ def test_links_that_a_rule_gives_one_priority_go_in_the_order_of_their_evidence(
     assert frontier.refresh(site) is better
 
 
+@pytest.mark.parametrize(("on_topic", "is_wanted"), [(40, True), (10, False)])
+def test_a_directory_that_is_mostly_on_topic_is_read_to_its_end(frontier, on_topic, is_wanted):
+    site = frontier.site("a.cn")
+    for reward in [1.0] * on_topic + [0.0] * 30:
+        site.memory.yields.add("/x/", reward, True, "headline")
+    poor = frontier.add(link("a.cn/x/1", promise=0.1, inlinks=9, misses=1))
+    rule, _ = frontier.scorer.explain(poor.entry, site.memory.yields)[0]
+    assert (frontier.refresh(site) is poor, "mostly on topic" in rule) == (is_wanted, is_wanted)
+
+
 def test_links_to_other_tasks_sites_and_refused_ones_are_only_reported(frontier):
     frontier.add(link("other.cn/1", ON_TOPIC))
     frontier.add(link("never.cn/1", ON_TOPIC))

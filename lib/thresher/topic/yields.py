@@ -107,6 +107,11 @@ class SiteYield:
         led_to_articles = self.directories.get(directory, _UNKNOWN).short_anchors
         return led_to_articles.total > _NEARLY_ALL * (led_to_articles.count + 1)
 
+    def is_mostly_on_topic(self, directory: str) -> bool:
+        """By all its articles, since the latest are those with the poorest headlines."""
+        tally = self.directories.get(directory, _UNKNOWN)
+        return 2 * tally.on_topic > tally.articles + 1
+
     def evidence(self, directory: str) -> tuple[float, ...]:
         """By the directory's articles, lists and headlines; and by the site, while the directory has had few visits."""
         if (evidence := self._evidence.get(directory)) is None:

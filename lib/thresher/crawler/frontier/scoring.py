@@ -43,6 +43,7 @@ _NOTABLE_RISE = 1.15  # by which a waiting URL's surroundings must grow for it t
 
 _LEAST_IN_TUNNEL = 0.035  # just above the default focus.min_priority
 _SEED_SITE_PRIORITY, _SEED_SITE_FAILURES = 0.05, 15
+_GOOD_DIRECTORY_PRIORITY = 0.1  # a headline can mislead, so this is a better bet than a tunnel within a site
 
 
 @dataclass(slots=True)
@@ -168,6 +169,8 @@ class LinkScorer(Cached):
             rule = msg("tunnelling after {n} off-topic pages", n=entry.misses)
         elif priority == _SEED_SITE_PRIORITY:
             rule = msg("on a seed's site")
+        elif priority == _GOOD_DIRECTORY_PRIORITY:
+            rule = msg("in a directory that is mostly on topic")
         elif parts:
             return parts
         return [(rule, round(priority, 2)), *parts]
@@ -201,6 +204,8 @@ class LinkScorer(Cached):
         queued.expected = entry.promise if focus.strategy == "parent" else self._predicted(queued, yields)
         least = focus.min_priority if queued.mark == "restored" else 0.0
         priority = max(queued.expected, self._tunnelling(queued, yields), least)
+        if priority < _GOOD_DIRECTORY_PRIORITY and yields.is_mostly_on_topic(queued.directory):
+            return _GOOD_DIRECTORY_PRIORITY, None
         if priority < _SEED_SITE_PRIORITY and yields.is_seeded and not _is_given_up(queued, yields):
             return _SEED_SITE_PRIORITY, None
         return priority, None

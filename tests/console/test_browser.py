@@ -91,6 +91,7 @@ def test_the_editors_day(crawled_console, sample, tab):
     assert (article["title"], article["text"], article["original_changed"]) == ("改过的标题", "第一段\n第二段", False)
 
 
+@pytest.mark.integration
 def test_rejecting_a_page_lowers_the_others_of_its_kind(crawled_console, server, tab):
     console = crawled_console
     server.routes["/"] = stall  # so that the crawl cannot end before it is stopped

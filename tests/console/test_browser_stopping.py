@@ -30,6 +30,7 @@ def test_stop_pressed_at_once_requests_nothing(uncrawled, server, tab):
     assert server.paths == []
 
 
+@pytest.mark.integration
 def test_sigterm_ends_the_console_and_its_starting_crawl(uncrawled, server, tab):
     with subprocess.Popen([BIN / "thresher", "serve", uncrawled.root, "--port=0"], stdout=subprocess.PIPE) as console:
         try:

@@ -2,6 +2,7 @@ import json
 import re
 from urllib.parse import quote
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.console.client import MARKUP, ODD, PAGES, PORT, index_articles, serving, texts
@@ -23,6 +24,7 @@ def test_an_article_s_copies_and_later_pages_are_listed_as_text(console):
     assert "there is no article at" in refusal.json()["error"] and not console.workspace.separated_file.exists()
 
 
+@pytest.mark.integration
 def test_the_editor_separates_a_copy_and_search_and_the_export_follow(crawled_copy, search_url, sample, tab):
     def is_found():
         return reprint in [hit["url"] for hit in console.json("/api/search", q="吞吐量", limit=100)["hits"]]

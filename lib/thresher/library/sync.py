@@ -62,9 +62,11 @@ class Sync:
 
     def _flag_changes(self, store: Store) -> None:
         """Few of them change in a round, and to compare thousands would hold up the console's pages for seconds."""
-        reviews, times, stamps = Reviews(self._database), change_times(self._database), {}
+        reviews = Reviews(self._database)
         if not (watched := set(reviews.watched_ids())):
             return
+        times = change_times(self._database)
+        stamps: dict[int, int] = {}
         for rows in chunks(store.rows(f"SELECT * FROM articles WHERE id IN ({', '.join(map(str, watched))})")):
             stamps |= {row["id"]: _stamp(row, times.get(row["id"])) for row in rows}
             if changed := [row for row in rows if stamps[row["id"]] != self._compared.get(row["id"])]:

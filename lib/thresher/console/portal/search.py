@@ -2,14 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
+from fastapi import Query as Parameter
 
 from thresher.console.paging import last_offset
 from thresher.console.portal.site import PAGE_SIZE, page, route
-from thresher.console.searching import USES_OPENSEARCH, Search, SearchUnavailableError
+from thresher.console.searching import USES_OPENSEARCH, SearchUnavailableError, search_failures
 from thresher.console.services import Console
 from thresher.console.views import Offset
-from thresher.search.query import MAX_DEPTH, MAX_LENGTH, NoIndexError
+from thresher.search.query import MAX_DEPTH, MAX_LENGTH, NoIndexError, Query
 
 router = APIRouter(dependencies=USES_OPENSEARCH)
 
@@ -18,14 +19,15 @@ _MOST_WORDS = 10
 
 @route(router, "/portal/search")
 def search(
-    request: Request, console: Console, q: Annotated[str, Query(max_length=MAX_LENGTH)] = "", offset: Offset = 0
+    request: Request, console: Console, q: Annotated[str, Parameter(max_length=MAX_LENGTH)] = "", offset: Offset = 0
 ) -> Response:
     """Without the index, the library still finds titles and tags."""
     q, offset = q.strip(), min(offset, MAX_DEPTH - PAGE_SIZE)
     results, total, teasers = None, 0, []
     if q:
         try:
-            results = Search(q=q, limit=PAGE_SIZE, offset=offset, published=True).run(console, counted=False)
+            with search_failures():
+                results = console.searcher.search(Query(q, PAGE_SIZE, offset, published=True))
             total, teasers = results.total, console.published.at([hit.url for hit in results.hits])
         except (NoIndexError, SearchUnavailableError):
             ids = console.published.ids(words=[word.strip('"“”') for word in q.split()[:_MOST_WORDS]])

@@ -30,9 +30,10 @@ def main(sets: tuple[Path, ...]) -> None:
         markup = RepeatedMarkup()
         for url, html in sequel:
             page = markup.read(html.encode(), lambda content, _, url=url: reader.read(content, url))
+            counts[trial].update(read=1, abridged=int(page.is_abridged))
             if page.is_abridged:
                 wrong = _differences(page, reader.read(html.encode(), url))
-                counts[trial].update(["abridged", *(["differ", *wrong] if wrong else [])])
+                counts[trial].update(["differ", *wrong] if wrong else [])
                 click.echo(f"{trial}: {url}: {', '.join(wrong)}\n" if wrong else "", nl=False, err=True)
     for trial, count in counts.items():
         click.echo(f"{trial}: {', '.join(f'{number} {name}' for name, number in count.items())}")

@@ -24,12 +24,12 @@ def test_enter_on_a_ticked_row_opens_it_and_decides_nothing(console, tab):
     posts = posts_of(tab)
     for address, url in (("review", PORT), ("review?tab=published", RAIL)):
         tab.goto(f"{console.base}/{address}")
-        tab.get_by_label("All", exact=True).press("Enter")
+        tab.get_by_label("Tick all").press("Enter")
         tab.get_by_label(PAGES[url]["title"]).check()
         tab.keyboard.press("Enter")
         expect(tab.locator("h1")).to_have_text(PAGES[url]["title"])
     tab.goto(f"{console.base}/records")
-    tab.get_by_label("All", exact=True).check()
+    tab.get_by_label("Tick all").check()
     tab.keyboard.press("Enter")
     tab.get_by_label("远澜航运", exact=True).press("Enter")
     assert posts == []

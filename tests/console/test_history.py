@@ -66,4 +66,4 @@ def test_decisions_on_records_are_noted(console):
     member(console, "admin").post("/api/records/decisions", json={"ids": ids[:1], "status": "published"})
     changes = console.json("/api/record/history", id=ids[0])["items"]
     assert [(it["changed_by"], it["action"]) for it in changes] == [("root", "published"), ("王芳", "merged")]
-    assert "Published · root · 20" in " ".join(texts(editor.page("/records"), "h2"))
+    assert "Published root · 20" in " ".join(texts(editor.page("/records"), "h2"))

@@ -21,7 +21,7 @@ ANYONES = {"GET /login", "POST /login", "GET /language"}
 READERS = {
     *(f"GET {path}" for path in ("/", "/feed", "/api/search", "/api/suggest", "/api/articles", "/api/records")),
     *(f"GET {path}" for path in ("/stored/{path}", "/reference", "/openapi.json", "/account")),
-    *(f"GET {path}" for path in ("/search", "/api/related")),
+    *(f"GET {path}" for path in ("/search", "/search/advanced", "/api/related")),
     *(f"POST {path}" for path in ("/logout", "/account/password", "/account/tokens", "/account/tokens/revoke")),
 }
 PORTALS = re.compile(r"(GET|HEAD) /(portal|robots\.txt)")

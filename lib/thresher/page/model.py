@@ -21,6 +21,7 @@ class Link(NamedTuple):
     role: Role = "link"
     date: str | None = None  # ISO 8601, where a feed gives one
     request: str = ""  # how to ask for it, where its address does not say all
+    passage: str = ""  # the words on either side, if it stands in running text
 
 
 class DataRequest(NamedTuple):

@@ -41,7 +41,7 @@ class OutlinkFollower:
         if entry.kind == "article" and site.signatures[entry.signature] == 1:
             self._frontier.verdicts[entry.id] = confidence
             traps.note_article((entry.url, entry.anchor))
-            self._admit(entry, targets, confidence, misses, text=page.text)
+            self._admit(entry, targets, confidence, misses)
             return outlinks, confidence
         sightings = {id_: (url, _words_of(link)) for (id_, url), link in targets.items()}
         unknown = [sighting for id_, sighting in sightings.items() if not self._frontier.knows(id_)]
@@ -68,11 +68,11 @@ class OutlinkFollower:
         return self._resolver.targets(links, url, url, "utf-8")
 
     def _admit(
-        self, parent: Entry, targets: dict[Target, Link], relevance: float, misses: int, barren: int = 0, text: str = ""
+        self, parent: Entry, targets: dict[Target, Link], relevance: float, misses: int, barren: int = 0
     ) -> list[QueuedUrl]:
         frontier, visited, queued_urls = self._frontier, self._frontier.visited, list[QueuedUrl]()
         is_revisit = parent.fetched_at is not None  # then its links have been counted
-        places = surroundings(frontier, targets, relevance, text)
+        places = surroundings(frontier, targets, relevance)
         for ((id_, url), link), around in zip(targets.items(), places, strict=True):
             if visited.get(id_, UNREACHABLE) <= parent.depth:  # as most menu entries are
                 continue
@@ -81,7 +81,9 @@ class OutlinkFollower:
             if not frontier.note_link(id_, depth, steps, None if is_revisit else around):
                 continue
             entry = Entry(id_, url, site_of(url), depth=depth, role=link.role, parent=parent.url)
-            entry.anchor, entry.feed_date = _words_of(link), link.date
+            # In an article's text, a short anchor is a name, and the start of its paragraph is about something else.
+            is_name = link.passage and link.role == "link" and parent.kind == "article"
+            entry.anchor, entry.feed_date = _words_of(link._replace(context="") if is_name else link), link.date
             entry.request = link.request or None
             entry.promise, entry.misses, entry.barren = around, steps, barren
             if not url.endswith(link.href.lstrip("./")):

@@ -9,30 +9,22 @@ from thresher.page.model import Link
 _NEIGHBOURS = 3  # links on either side of a link, which are likely to stand in the same box
 _PAGE_WEIGHT = 3.0  # links that their page's relevance counts for
 _PASSAGE_SHARE = 0.5
-_REACH, _CHINESE_REACH = 150, 45  # characters on either side of a link: about 25 words
-_SEARCHED_TEXT = 60_000  # characters, which bounds a page's cost
 
 
-def surroundings(frontier: Frontier, targets: Mapping[Target, Link], relevance: float, text: str) -> list[float]:
-    """For each link of a page, from 0 to 1. `text` is the page's main text, if it is an article.
+def surroundings(frontier: Frontier, targets: Mapping[Target, Link], relevance: float) -> list[float]:
+    """For each link of a page, from 0 to 1.
 
-    A long article touches on many subjects, so a link that it names is judged by the words around that place too.
+    A long article touches on many subjects, so a link in its text is judged by the words around it too.
     """
     scorer = frontier.scorer
     if scorer.focus.strategy != "learned":
         return [relevance] * len(targets)
     values = _by_neighbours(frontier, targets, relevance)
-    for at, ((id_, _), link) in enumerate(targets.items() if text else ()):
-        if link.role == "link" and frontier.counts_links_to(id_) and (passage := _passage(text, link)):
-            values[at] += _PASSAGE_SHARE * (scorer.judge.score_words(scorer.analyzer.words(passage)) - values[at])
+    for at, ((id_, _), link) in enumerate(targets.items()):
+        if link.passage and link.role == "link" and frontier.counts_links_to(id_):
+            topicality = scorer.judge.score_words(scorer.analyzer.words(link.passage))
+            values[at] += _PASSAGE_SHARE * (topicality - values[at])
     return values
-
-
-def _passage(text: str, link: Link) -> str:
-    if not link.anchor or (start := text.find(link.anchor, 0, _SEARCHED_TEXT)) < 0:
-        return ""
-    reach = _CHINESE_REACH if max(link.anchor) >= "\u3400" else _REACH
-    return text[max(start - reach, 0) : start + len(link.anchor) + reach]
 
 
 def _by_neighbours(frontier: Frontier, targets: Mapping[Target, Link], relevance: float) -> list[float]:

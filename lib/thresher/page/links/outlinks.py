@@ -13,6 +13,9 @@ HOME = re.compile(r"https?://[^/?#]+/?(?:(?:index|default|home|main)\.\w+)?(?:#.
 MAX_ANCHOR = 200
 DOCUMENT = re.compile(r"\.(?:pdf|ofd|docx?|wps)(?:$|[?#&])", re.I)
 _VIEWER = re.compile(r"[^?#]*(?:view|pdf)[^?#]*\?(?:[^#]*&)?(?:file|src)=([^&#]+)", re.I)
+_RUNNING_TEXT = 60  # bytes of a line beside its links, which is more than a date and a source take
+_REACH, _CHINESE_REACH = 150, 45  # characters on either side of a link: about 25 words
+_LONGEST_LINE = 10_000  # characters, which bounds the search for each link
 _VAGUE_ANCHOR = 4  # characters, as in 更多 or 查看详情
 _MAX_CONTEXT = 80
 _SCHEME = re.compile(r"(?!https?:)[a-z][a-z\d+.-]*:", re.I)
@@ -72,17 +75,26 @@ def shown_links(layout: Layout, base: str) -> dict[str, Link]:
             href = without_viewer(href, base)
         if "title" in given and (title := squeeze(given["title"] or "")):
             anchor = title if anchor.endswith(("..", "…")) or title.startswith(anchor) else anchor
-        context = ""
+        context, unlinked = "", lines[at].size - lines[at].linked if at < len(lines) else 0
+        passage = _passage(lines[at].text, anchor) if unlinked > _RUNNING_TEXT else ""
         if len(anchor) <= _VAGUE_ANCHOR:
             if not anchor and (image := node.first_child) is not None:
                 image = image.next if image.is_text_node else image
                 anchor = squeeze(image.attributes.get("alt") or "") if image and image.tag == "img" else ""
-            elif at < len(lines) and lines[at].size - lines[at].linked > 9:
+            elif unlinked > 9:
                 context = lines[at].text[:_MAX_CONTEXT]
         if href not in links or len(anchor) > len(links[href].anchor):
             is_feed = href.endswith((".xml", ".gz", ".rss", ".atom")) and _FEED_FILE.search(href)
-            links[href] = _new_link((href, anchor[:MAX_ANCHOR], context, "feed" if is_feed else "link", None, ""))
+            role = "feed" if is_feed else "link"
+            links[href] = _new_link((href, anchor[:MAX_ANCHOR], context, role, None, "", passage))
     return links
+
+
+def _passage(line: str, anchor: str) -> str:
+    if not anchor or (start := line.find(anchor, 0, _LONGEST_LINE)) < 0:
+        return ""
+    reach = _CHINESE_REACH if max(anchor) >= "\u3400" else _REACH
+    return line[max(start - reach, 0) : start + len(anchor) + reach]
 
 
 def unshown_links(layout: Layout, head: Head, base: str, is_bare: bool) -> list[Link]:

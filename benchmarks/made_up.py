@@ -57,7 +57,8 @@ def _written(job: Job, table: str, count: int, make: Callable[[range], pa.Record
 
 def _known_urls(numbers: range) -> pa.RecordBatch:
     is_fetched = numbers.start // _CHUNK % 3 == 0
-    entry = Entry(0, "", "", Status.FETCHED if is_fetched else Status.WAITING, priority=1e-9, revision=0)
+    entry = Entry(0, "", "", Status.FETCHED if is_fetched else Status.WAITING, priority=1e-9)
+    entry.revision = -(numbers.start // _CHUNK)  # as if each file had come from an earlier round of its own
     entry.next_fetch, addresses = _LATER * is_fetched, _addresses(numbers, "list")
     anchors = [f"第{n}篇文章的标题" for n in numbers]
     return _rows("crawldb", entry, **addresses, parent=addresses["url"], anchor=anchors)

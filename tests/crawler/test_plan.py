@@ -1,5 +1,12 @@
+import pytest
+
+from thresher.crawler.generate.due import Due
 from thresher.crawler.generate.plan import UrlCount, plan_round, round_size
-from thresher.settings import Fetch
+from thresher.settings import Fetch, Focus, Settings
+from thresher.tables.parquet import write_parts
+from thresher.tables.rows import to_batch
+from thresher.tables.schemas import SCHEMAS, Entry, Host, Status
+from thresher.tables.store import Store
 
 FAST = Fetch(delay=0)
 
@@ -44,3 +51,25 @@ def test_a_polite_round_has_only_the_tasks_that_its_hosts_can_keep_busy():
         return len(plan_round([UrlCount(str(it), 40, 200) for it in range(hosts)], set(), 50_000, 8, Fetch()).budgets)
 
     assert [tasks(hosts) for hosts in (100, 400, 5000)] == [1, 3, 8]
+
+
+@pytest.mark.parametrize(
+    ("resting", "delay", "pool"),
+    [("", 0, {"better", "revisit", "1", "2"}), ("12", 0, None), ("", 360, None)],
+    ids=["enough", "its sites rest", "its sites may be asked too little"],
+)
+def test_a_large_frontier_is_drawn_from_its_best_and_oldest_links_unless_they_are_too_few(
+    tmp_path, monkeypatch, resting, delay, pool
+):
+    monkeypatch.setattr("thresher.crawler.generate.plan._FEWEST_HANDED_OUT", 20)
+    rows = [("better", 0.9, 9), ("revisit", 0.58, 9), ("worse", 0.1, 1)]
+    rows += [(str(revision), 0.58, revision) for revision in range(1, 6) for _ in range(100)]
+    entries = [Entry(n, "", site, priority=priority, revision=at) for n, (site, priority, at) in enumerate(rows)]
+    entries[1].status = Status.FETCHED
+    (store := Store(str(tmp_path))).create()
+    store.commit("crawldb", write_parts(store.path, "crawldb", [to_batch(entries, SCHEMAS["crawldb"])]))
+    store.upsert("hosts", [Host(site, resting_until=2.0) for site in resting])
+    settings = Settings(fetch=Fetch(delay=delay), focus=Focus(min_priority=0))
+    plan = Due(settings, 1.0, 1.0).plan(store, store.rows, lambda: 1, 10)
+    sites = {row["site"] for row in store.rows(f"SELECT site FROM entries WHERE {plan.pool}")}
+    assert sites == (pool or {entry.site for entry in entries})

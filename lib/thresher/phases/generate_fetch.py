@@ -11,13 +11,14 @@ from pyspark.sql import functions as F
 
 from thresher.config import with_values
 from thresher.crawler.fetch.executor import FetchRound
-from thresher.crawler.generate.due import IS_VISITED, LEVEL, Due, is_in_reach
-from thresher.crawler.generate.plan import LEVELS, Plan
+from thresher.crawler.generate.due import IS_VISITED, Due, is_in_reach
+from thresher.crawler.generate.plan import LEVEL, LEVELS, Plan
 from thresher.crawler.training import early_training
 from thresher.messages import N_
 from thresher.phases.fetch_task import run_task
 from thresher.phases.job import Job
 from thresher.phases.schedule import correct_future_times
+from thresher.settings import Settings
 from thresher.tables.frames import Frames
 from thresher.tables.rounds import Round, reported_round
 from thresher.tables.schemas import SCHEMAS
@@ -49,7 +50,7 @@ def generate_fetch(job: Job, most_requests: int | None = None, most_seconds: flo
     )
     if str((spark := job.frames.spark.sparkContext).master).startswith("local"):
         fetch_round.local_cores = spark.defaultParallelism
-    fetch_lists = _fetch_lists(job.frames, plan, due, number).repartitionById(len(plan.budgets), "task")
+    fetch_lists = _fetch_lists(job.frames, plan, settings, number).repartitionById(len(plan.budgets), "task")
     job.progress.phase, job.progress.round = N_("fetching"), number
     job.frames.write_round(fetch_lists, partial(run_task, fetch_round), number)
 
@@ -61,7 +62,7 @@ def generate_fetch(job: Job, most_requests: int | None = None, most_seconds: flo
     return whole
 
 
-def _fetch_lists(frames: Frames, plan: Plan, due: Due, number: int) -> DataFrame:
+def _fetch_lists(frames: Frames, plan: Plan, settings: Settings, number: int) -> DataFrame:
     """For each task: its sites' rows, their due entries and witnesses, and the visited URLs with their verdicts."""
     site, task, level, fraction = zip(*plan.shares, strict=True)
     table = pa.table({"site": site, "task": pa.array(task, pa.int32()), "lowest": level, "fraction": fraction})
@@ -72,11 +73,11 @@ def _fetch_lists(frames: Frames, plan: Plan, due: Due, number: int) -> DataFrame
 
     draw = F.pmod(F.xxhash64("id", F.lit(number)), F.lit(1 << 20)) / (1 << 20)
     is_drawn = (F.expr(LEVEL) == F.col("lowest")) & (draw < F.col("fraction"))
-    is_due = F.expr(due.condition) & ((F.expr(LEVEL) > F.col("lowest")) | is_drawn)
+    is_due = F.expr(plan.pool) & ((F.expr(LEVEL) > F.col("lowest")) | is_drawn)
     entries = owned("*", f"entries WHERE priority >= {(min(level) - 1) / LEVELS}").withColumn("is_due", is_due)
     entries = entries.where("is_due")
     if plan.has_revisits:
-        stored = f"entries WHERE coalesce(round, outage_since) IS NOT NULL AND {is_in_reach(due.settings)}"
+        stored = f"entries WHERE coalesce(round, outage_since) IS NOT NULL AND {is_in_reach(settings)}"
         witnesses = _witness_ids(owned("*", stored).select("id", "site", "url", "fetched_at", is_due.alias("is_due")))
         whole = owned("*, false AS is_due", stored).join(F.broadcast(witnesses), "id", "left_semi")
         entries = entries.unionByName(whole)

@@ -6,6 +6,7 @@ from math import inf
 
 from pyspark.sql import functions as F
 
+from thresher.crawler.generate.plan import LEVEL
 from thresher.messages import N_
 from thresher.phases.job import Job
 from thresher.settings import HOUR
@@ -38,8 +39,8 @@ def merge_changes(frames: Frames, only_if_many: bool = False) -> None:
         rewritten = list({*rewritten, *frames.files_with("crawldb", ids)})
     kept = frames.table("crawldb", rewritten).join(ids, "id", "left_anti")
     rows = kept.unionByName(frames.sql(LATEST_CHANGES)).coalesce(frames.spark.sparkContext.defaultParallelism)
-    turn = F.when(F.col("status") == Status.WAITING, -F.col("priority")).otherwise(F.col("next_fetch"))
-    frames.write("crawldb", frames.gathered(rows).sortWithinPartitions("status", turn), removed=rewritten)
+    turn = F.when(F.col("status") == Status.WAITING, -F.expr(LEVEL)).otherwise(F.col("next_fetch"))
+    frames.write("crawldb", frames.gathered(rows).sortWithinPartitions("status", turn, "revision"), removed=rewritten)
     store.commit(CHANGES, [], "overwrite")
 
 

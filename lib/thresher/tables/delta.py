@@ -29,7 +29,7 @@ _PROPERTIES = {
     "delta.deletedFileRetentionDuration": "interval 1 hours",
 }
 _ROUND = "thresher.round"
-_MOST_REMEMBERED = 200
+_MOST_REMEMBERED = 60
 _ADVICE = msg("restore the tables from a backup, or move their folder away to crawl afresh; the library is kept")
 
 

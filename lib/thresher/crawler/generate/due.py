@@ -3,16 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from thresher.crawler.generate.plan import LEVELS, Plan, UrlCount, plan_round, round_size
+from thresher.crawler.generate.plan import LEVEL, Plan, UrlCount, plan_round, round_size, urls_wanted
+from thresher.crawler.generate.pools import pools
 from thresher.settings import Settings
 from thresher.tables.rounds import total_counts
 from thresher.tables.schemas import UNREACHABLE, Status
 from thresher.tables.store import Rows, Store
 
 _HEAD_START = 250  # requests; a crawl that wants every page gains nothing from the smallest rounds
-LEVEL = f"CAST(floor(priority * {LEVELS}) AS INT)"
 IS_VISITED = f"status NOT IN {Status.UNVISITED}"
 IS_RETRY = f"status = '{Status.RETRY}'"
+_DUE_COUNTS = f"""
+SELECT site, {LEVEL} AS level, count(*) AS urls, count(coalesce(round, outage_since)) AS stored
+FROM entries WHERE {{pool}} GROUP BY 1, 2"""
+_VISITED_COUNTS = f"SELECT site, count(*) AS urls FROM entries WHERE {IS_VISITED} GROUP BY site"
 
 
 def is_in_reach(settings: Settings) -> str:
@@ -38,18 +42,21 @@ class Due:
 
     def plan(self, store: Store, rows_of: Rows, slots: Callable[[], int], most_requests: int | None) -> Plan | None:
         """None if nothing is due, in which case `slots` is not asked how many tasks can run at once."""
-        query = f"""
-            SELECT site, {LEVEL} AS level, count(*) AS urls, count(coalesce(round, outage_since)) AS stored
-            FROM entries WHERE {self.condition} GROUP BY 1, 2
-            UNION ALL SELECT site, NULL, count(*), 0 FROM entries WHERE {IS_VISITED} GROUP BY 1"""
-        counts = [UrlCount(**row) for row in rows_of(query)]
-        resting = {row["site"] for row in store.rows(f"SELECT site FROM hosts WHERE resting_until > {self.now}")}
-        if all(count.level is None or count.site in resting for count in counts):
-            return None
         head_start = 0 if self.settings.focus.min_priority else _HEAD_START
         size = round_size(total_counts(store).requests + head_start, self.settings.fetch)
         size = size if most_requests is None else min(size, most_requests)
-        return plan_round(counts, resting, size, slots(), self.settings.fetch)
+        resting = {row["site"] for row in store.rows(f"SELECT site FROM hosts WHERE resting_until > {self.now}")}
+        plan = None
+        for pool in pools(store, rows_of, self.condition, urls_wanted(size)):
+            counts = [UrlCount(**row) for row in rows_of(_DUE_COUNTS.format(pool=pool))]
+            if any(count.site not in resting for count in counts):
+                counts += [UrlCount(level=None, **row) for row in rows_of(_VISITED_COUNTS)]
+                plan = plan_round(counts, resting, size, slots(), self.settings.fetch)
+                assert plan is not None
+                plan.pool = pool
+                if plan.is_full:
+                    break
+        return plan
 
 
 def next_due(rows_of: Rows, settings: Settings, revisits: bool) -> float | None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from thresher.settings import Fetch
 
 LEVELS = 50  # priorities are counted in this many steps
+LEVEL = f"CAST(floor(priority * {LEVELS}) AS INT)"
 
 _FIRST_ROUND, _GROWTH = 200, 4
 _REQUESTS_PER_TASK = 2500  # one task sees every site at once, which focuses better and costs little below this
@@ -44,6 +45,8 @@ class Plan:
     shares: list[Share]
     owners: dict[str, int]  # -1 for a visited site that sits this round out
     has_revisits: bool = False
+    is_full: bool = False  # with as many URLs as the round can use
+    pool: str = "true"  # SQL for the entries that it was made from
 
 
 @dataclass
@@ -59,6 +62,11 @@ def round_size(requests_so_far: int, fetch: Fetch) -> int:
     return min(max(_FIRST_ROUND, _GROWTH * requests_so_far), fetch.round_pages)
 
 
+def urls_wanted(size: int) -> int:
+    """For a round of so many requests."""
+    return max(_HANDED_OUT * size, _FEWEST_HANDED_OUT)
+
+
 def plan_round(counts: Iterable[UrlCount], resting: set[str], size: int, slots: int, fetch: Fetch) -> Plan | None:
     """None if nothing is due."""
     sites: defaultdict[str, _Site] = defaultdict(_Site)
@@ -68,14 +76,15 @@ def plan_round(counts: Iterable[UrlCount], resting: set[str], size: int, slots: 
             sites[count.site].visited = count.urls
         elif count.site not in resting:
             due.append(count)
-    handed_out = _hand_out(sites, due, max(_HANDED_OUT * size, _FEWEST_HANDED_OUT), fetch)
+    handed_out = _hand_out(sites, due, urls_wanted(size), fetch)
     if not handed_out:
         return None
     with_work = sum(site.due > 0 for site in sites.values())
     # Most links between tasks wait for the next round, so a polite crawl has no more tasks than its rate needs.
     busy_tasks = ceil(with_work / max(fetch.delay * _REQUESTS_PER_SECOND, 1))
     tasks = max(1, min(min(size, 4 * handed_out) // _REQUESTS_PER_TASK, slots, busy_tasks))
-    return replace(_assign(sites, resting, tasks, size), has_revisits=any(count.stored for count in due))
+    plan = _assign(sites, resting, tasks, size)
+    return replace(plan, has_revisits=any(count.stored for count in due), is_full=handed_out >= urls_wanted(size))
 
 
 def _hand_out(sites: defaultdict[str, _Site], due: list[UrlCount], wanted: int, fetch: Fetch) -> int:

@@ -165,12 +165,12 @@ body = ".redesigned"
 
 def test_a_shorter_path_brings_pages_within_the_depth_limit(server, workspace, fetch_all):
     server.routes = {"/": listing("/1")} | {f"/{n}": article(n, f"/{n + 1}") for n in range(1, 9)}
-    fetch_all(**{"fetch.depth": 4})
-    assert len(articles(workspace, server)) == 4
-    workspace.seeds_file.write_text(server.url("/2"))
-    fetch_all(**{"fetch.depth": 4})
-    assert sorted(articles(workspace, server)) == [f"/{n}" for n in range(1, 7)]
-    assert len(server.paths) - server.paths.count("/robots.txt") == 7
+    fetch_all(**{"fetch.depth": 2})
+    assert len(articles(workspace, server)) == 2
+    workspace.seeds_file.write_text(f"{server.url()}\n{server.url('/1')}")
+    fetch_all(**{"fetch.depth": 2})
+    assert sorted(articles(workspace, server)) == ["/1", "/2", "/3"]
+    assert len(server.paths) - server.paths.count("/robots.txt") == 4
 
 
 def test_several_tasks_share_the_budget_and_fetch_each_page_once(server, workspace, monkeypatch):

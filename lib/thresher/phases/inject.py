@@ -55,9 +55,9 @@ def _cut_off(job: Job, deleted: set[str], kept_origins: set[str]) -> None:
     while True:
         cut = urls.union(frames.sql(f"SELECT url FROM entries WHERE depth = {UNREACHABLE}"))
         others = frames.sql(f"SELECT * FROM entries WHERE depth < {UNREACHABLE} AND role != 'seed'")
-        if (children := others.join(cut, F.col("parent") == F.col("root"), "left_semi")).isEmpty():
+        children = others.join(cut, F.col("parent") == F.col("root"), "left_semi")
+        if not frames.revise(children.withColumns(unreachable)):
             break
-        frames.revise(children.withColumns(unreachable))
     # Last, so that a run that is killed before this finds the same seeds deleted.
     seeds = frames.sql("SELECT * FROM entries").join(F.broadcast(urls), F.col("url") == F.col("root"), "left_semi")
     frames.revise(seeds.withColumns(unreachable | {"role": F.lit("link")}))

@@ -55,6 +55,6 @@ def shorten_paths(job: Job, to_unreachable: bool = False) -> None:
             SELECT target_id, min(depth) + 1 AS shortest FROM entries JOIN linkdb ON source_id = id
             WHERE depth < {UNREACHABLE if limit is None else limit} GROUP BY target_id
         ) paths ON target_id = target.id AND shortest < target.depth"""
-    while not (nearer := job.frames.sql(query)).isEmpty():
-        job.frames.revise(nearer.withColumn("depth", F.col("shortest")))
+    while job.frames.revise(job.frames.sql(query).withColumn("depth", F.col("shortest"))):
+        pass
     job.checkpoints.note("paths shortened for", state)

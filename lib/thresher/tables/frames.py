@@ -176,10 +176,11 @@ class Frames:
             self.store.commit("task_results", parts, "overwrite")
         self.store.commit("segments", parts, round_number=number)
 
-    def revise(self, entries: DataFrame, work: Work = iter, round_number: int | None = None) -> None:
-        """Change or add entries of `crawldb`. A changed one carries the revision that it was read with."""
+    def revise(self, entries: DataFrame, work: Work = iter, round_number: int | None = None) -> bool:
+        """Change or add entries of `crawldb`, and say if there were any. Each has the revision it was read with."""
         revision, now = self.store.revision() + 1, time.time()
         self.write(CHANGES, entries, lambda batches: revised(revision, now, work(batches)), round_number)
+        return self.store.revision() >= revision
 
     def _relation(self, name: str) -> DataFrame:
         if name in self._narrowed:

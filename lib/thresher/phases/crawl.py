@@ -57,12 +57,13 @@ class Crawl:
 
     def run(self, refresh: bool) -> End:
         job = self.job
-        with index_prepared(job) as self._preparing_index:  # first, since starting Spark leaves a core idle
-            apply_round(job.frames)
-            inject(job)
-            if refresh:
-                make_due(job)
-            update_frontier(job)
+        apply_round(job.frames)
+        inject(job)
+        if refresh:
+            make_due(job)
+        update_frontier(job)
+        # No sooner: Spark's start takes every core, and the first round only one.
+        with index_prepared(job) as self._preparing_index:
             return self._crawl()
 
     def _crawl(self) -> End:

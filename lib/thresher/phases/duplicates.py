@@ -36,7 +36,7 @@ def find_copies(job: Job) -> None:
 
 def _tied_to(frames: Frames, changed: str, count: int, most: float) -> tuple[DataFrame, int] | None:
     """The articles that the changed ones may affect, and how many: those that a chain of bands or families leads to."""
-    keys = "id, array_compact(concat(coalesce(bands, array()), array(id, family))) AS keys"
+    keys = "id, concat(coalesce(bands, array()), array(id, coalesce(family, id))) AS keys"
     articles = frames.sql(f"SELECT {keys} FROM entries WHERE {_COMPARED}").withColumn("key", F.explode("keys"))
     tied = frames.sql(f"SELECT {keys} FROM {changed}")
     for _ in range(_MOST_STEPS):

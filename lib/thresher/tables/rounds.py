@@ -5,9 +5,13 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
+import pyarrow.compute as pc
+
 from thresher.tables.schemas import Counts
 from thresher.tables.schemas import Round as Round
 from thresher.tables.store import Store
+
+_COUNTS = [field.name for field in fields(Counts)]
 
 
 def read_rounds(store: Store, after: int = 0) -> list[Round]:
@@ -16,8 +20,9 @@ def read_rounds(store: Store, after: int = 0) -> list[Round]:
 
 
 def total_counts(store: Store) -> Counts:
-    sums = ", ".join(f"coalesce(sum({it.name}), 0) AS {it.name}" for it in fields(Counts))
-    return Counts(**store.few_rows(f"SELECT {sums} FROM rounds")[0])
+    """Summed outside SQL, where the column `articles` would be taken for the view and open every table."""
+    batches = store.batches("SELECT * FROM rounds")
+    return sum((Counts(*(pc.sum(it[name], min_count=0).as_py() for name in _COUNTS)) for it in batches), Counts())
 
 
 def reported_round(store: Store) -> Round | None:

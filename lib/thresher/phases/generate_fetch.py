@@ -48,8 +48,8 @@ def generate_fetch(job: Job, most_requests: int | None = None, most_seconds: flo
     fetch_round = FetchRound(
         context, number, plan.budgets, plan.owners, store.path, job.due_by, job.progress.started_at, after_crash
     )
-    if str((spark := job.frames.spark.sparkContext).master).startswith("local"):
-        fetch_round.local_cores = spark.defaultParallelism
+    if not frames.on_cluster:
+        fetch_round.local_cores = frames.spark.sparkContext.defaultParallelism
     fetch_lists = _fetch_lists(job.frames, plan, settings, number).repartitionById(len(plan.budgets), "task")
     job.progress.phase, job.progress.round = N_("fetching"), number
     job.frames.write_round(fetch_lists, partial(run_task, fetch_round), number)

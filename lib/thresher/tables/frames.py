@@ -41,7 +41,7 @@ class Frames:
         self, start_spark: Callable[[], SparkSession], store: Store, on_cluster: bool = False, most_batch_bytes: int = 0
     ) -> None:
         self._start_spark, self.store = start_spark, store
-        self._on_cluster, self._most_batch_bytes = on_cluster, most_batch_bytes
+        self.on_cluster, self._most_batch_bytes = on_cluster, most_batch_bytes
         self._registered: dict[str, list[object]] = {}
         self._narrowed: dict[str, DataFrame] = {}
 
@@ -64,7 +64,7 @@ class Frames:
         return sum(map(self.store.size, (CHANGES, "crawldb", "segments"))) < _FEW_ROWS
 
     def for_another_thread(self) -> Self:
-        return type(self)(lambda: self.spark, Store(self.store.path), self._on_cluster)
+        return type(self)(lambda: self.spark, Store(self.store.path), self.on_cluster)
 
     @cached_property
     def bodies(self) -> Self:
@@ -72,7 +72,7 @@ class Frames:
 
         Under such a bound Spark measures its batch again after each row, which would triple the cost of narrow ones.
         """
-        return type(self)(lambda: self.spark, self.store, self._on_cluster, _BODY_BATCH_BYTES)
+        return type(self)(lambda: self.spark, self.store, self.on_cluster, _BODY_BATCH_BYTES)
 
     def sql(self, query: str) -> DataFrame:
         """SQL over the tables as they are now, and the views `entries`, `pages` and `articles`."""
@@ -101,7 +101,7 @@ class Frames:
 
     def rows(self, query: str) -> list[dict[str, Any]]:
         """A short answer, in the SQL of the views. A cluster works it out; one machine is quicker without Spark."""
-        if self._on_cluster and self.store.size("crawldb") > _MOST_ON_THE_DRIVER:
+        if self.on_cluster and self.store.size("crawldb") > _MOST_ON_THE_DRIVER:
             return self.store.few_rows(query, lambda _: (row.asDict() for row in self.sql(query).collect()))
         return self.store.few_rows(query)
 

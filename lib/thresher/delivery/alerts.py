@@ -98,7 +98,7 @@ class Alerts:
     def _queue_troubles(self, destination: Destination, state: DestinationState) -> None:
         """Each is told once, and again only if it ends and comes back."""
         translate, stoppage = destination.language.translate, crawl_stoppage(self._workspace)
-        failing = {
+        failing: dict[str, str] = {
             f"destination {key}": msg("{first}: {second}", first=name, second=error)
             for key, (name, error) in DeliveryStatus(self._database).failing(_FAILURES_TO_TELL).items()
             if key != state.id

@@ -158,7 +158,6 @@ def test_a_link_in_an_article_is_judged_by_its_passage(server, task, on_topic):
     server.routes = {"/a": f"<meta charset=utf-8><h1>{VAGUE}</h1><div>发布时间：2025-03-04</div><div>{text}</div>"}
     entries = task(FOCUSED, seeds=[server.url("/a")]).run(requests=1).entries
     assert entries[server.url("/near")].promise > entries[server.url("/far")].promise + 0.1
-    assert entries[server.url("/near")].anchor == "北仑"
 
 
 def test_the_topics_other_words_are_learned_within_the_first_round(server, task):

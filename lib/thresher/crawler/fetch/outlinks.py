@@ -81,9 +81,7 @@ class OutlinkFollower:
             if not frontier.note_link(id_, depth, steps, None if is_revisit else around):
                 continue
             entry = Entry(id_, url, site_of(url), depth=depth, role=link.role, parent=parent.url)
-            # In an article's text, a short anchor is a name, and the start of its paragraph is about something else.
-            is_name = link.passage and link.role == "link" and parent.kind == "article"
-            entry.anchor, entry.feed_date = _words_of(link._replace(context="") if is_name else link), link.date
+            entry.anchor, entry.feed_date = _words_of(link), link.date
             entry.request = link.request or None
             entry.promise, entry.misses, entry.barren = around, steps, barren
             if not url.endswith(link.href.lstrip("./")):

@@ -25,7 +25,7 @@ READERS = {
     *(f"POST {path}" for path in ("/logout", "/account/password", "/account/tokens", "/account/tokens/revoke")),
 }
 PORTALS = re.compile(r"(GET|HEAD) /(portal|robots\.txt)")
-ADMINS = re.compile(r"\w+ /(team|destinations|settings/portal)")
+ADMINS = re.compile(r"\w+ /(team|settings/portal)|POST /delivery(?!/retry)")
 
 
 @pytest.fixture

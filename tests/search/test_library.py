@@ -134,6 +134,7 @@ def test_a_search_of_the_published_reveals_nothing_else(editor):
     assert search(Query("GB 1589-2004", published=True)).missing_numbers == [("GB 1589-2004", [])]
     assert (editor.searcher.suggest("焦", published=True), editor.searcher.suggest("焦")) == ([], ["焦炭运量"])
     assert editor.searcher.related(WIND.url, published=True) == editor.searcher.related(COAL.url, published=True) == []
+    assert editor.finds("气象", published=True) == editor.finds("气象") == {"wind"}
     assert editor.finds(tags=["气象"]) == editor.finds(fields={"状态": "现行"}) == {"wind"}
     editor.edit(WIND, "skipped")
     assert editor.finds(published=True) == set()

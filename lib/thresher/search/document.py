@@ -23,6 +23,7 @@ class Document:
     copies: list[str] = field(default_factory=list)  # other URLs with the same text
     attached: list[str] = field(default_factory=list)  # the text of each attachment
     tags: list[str] = field(default_factory=list)
+    typed_tags: list[str] = field(default_factory=list)  # the editor's, which need not be in the text
     fields: dict[str, str] = field(default_factory=dict)  # a template's own, such as a standard's status
     relevance: float = 0.0  # 0 to 1
     pagerank: float = 0.0

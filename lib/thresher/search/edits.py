@@ -99,6 +99,7 @@ def edited_document(review: "Review", crawled: dict[str, Any] | None) -> Documen
         copies=known.get("copies") or [],
         attached=known.get("attached") or [],
         tags=review.content.tags,
+        typed_tags=review.content.tags if "tags" in review.corrected else [],
         fields=content.own_fields,
         relevance=known.get("relevance", 0.0),
         pagerank=known.get("pagerank") or 0.0,

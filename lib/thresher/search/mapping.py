@@ -92,7 +92,7 @@ def overlay_definition() -> dict[str, Any]:
 def page_source(document: Document, segmenter: Segmenter) -> dict[str, Any]:
     title = " ".join(cut(fold(document.title or ""), segmenter))
     searched = "\n".join((document.text, *document.attached))[:SEARCHED_CHARACTERS]
-    rest = "\n".join(filter(None, (searched, document.source, document.author, *document.tags)))
+    rest = "\n".join(filter(None, (searched, document.source, document.author, *document.typed_tags)))
     numbers = [*document.standard_numbers, *document.document_numbers]
     fetched_at = _timestamp(document.fetched_at)
     return {

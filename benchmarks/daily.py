@@ -49,9 +49,8 @@ def main(kept: Path, articles: int, seconds: int, port: int, shared: Path) -> No
             timed(f"a new template for {_add_template(workspace):,} pages", "--rounds", 0)
             _arrange(workspace, due=0, new=_NEW_FOR_THE_SERVICE)
             waits = _waits_of_a_service(workspace, seconds)
-            click.echo(
-                f"| a service's longest wait from fetch to search, in {len(waits)} rounds | {max(waits):.0f} s | |"
-            )
+            longest = f"{max(waits):.0f} s" if waits else f"none found in {seconds} s"
+            click.echo(f"| a service's longest wait from fetch to search, in {len(waits)} rounds | {longest} | |")
         finally:
             stop_node(workspace)
 

@@ -27,7 +27,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 @for_searchers
 def search_page(request: Request, console: Console, asked: Annotated[Search, Query()]) -> Response:
     order = asked.order if asked.q.strip() else "newest"  # with no words, nothing matches best
-    shown = {"facets": True, "explain": True, "order": order, "limit": max(asked.limit, 1)}
+    shown: dict[str, object] = {"facets": True, "explain": True, "order": order, "limit": max(asked.limit, 1)}
     if is_swapped := bool(asked.date_from and asked.date_to and asked.date_from > asked.date_to):
         shown |= {"date_from": asked.date_to, "date_to": asked.date_from}
     asked = asked.model_copy(update=shown)

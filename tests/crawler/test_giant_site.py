@@ -42,3 +42,16 @@ def test_pages_are_read_aside_and_the_site_gets_one_request_at_a_time(server, ta
     assert all(crawl.entries[url].relevant for url in rows)
     assert (overlaps, len(server.requests)) == ([], PAGES + 2)
     assert {results is not None for results in helped} == {"none": set(), "working": {True}, "dying": {False}}[helper]
+
+
+def test_a_dead_helper_leaves_no_page_unread_while_another_keeps_the_sites_turn(server, task, monkeypatch):
+    def may_read_aside(self, visit):
+        return visit.queued.entry.role != "seed" and len(self._unread) < 2  # as a form's page may not
+
+    monkeypatch.setattr(task_module.FetchTask, "_may_read_aside", may_read_aside)
+    monkeypatch.setattr(task_module, "_READING_SHARE", 0)
+    monkeypatch.setattr(parser_process.sys, "executable", "false")
+    paths = [f"/{number}" for number in range(PAGES)]
+    server.routes = {"/": listing(*paths), **{path: article(path) for path in paths}}
+
+    assert set(task().run(has_spare_core=True).articles) == set(map(server.url, paths))

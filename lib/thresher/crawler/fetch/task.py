@@ -139,7 +139,8 @@ class FetchTask:
                     unread, self._unread = self._unread, []
                     job = self._helper.job([reading for _, reading in unread])
                     self._workers.start(lambda: partial(self._take_pages, unread, job()))
-                if not self._unread or (self._turns and not self._has_full_batch()):
+                is_waiting = self._turns and self._workers.open  # a page that is unread may hold the turn
+                if not self._unread or (is_waiting and not self._has_full_batch()):
                     return
         unread, self._unread = self._unread, []
         self._take_pages(unread, None)

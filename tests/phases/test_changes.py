@@ -12,7 +12,10 @@ from thresher import Workspace
 from thresher.crawler.checkpoints import Checkpoints
 from thresher.phases import duplicates, pagerank
 from thresher.phases.crawl import Crawl
+from thresher.phases.generate_fetch import generate_fetch
 from thresher.phases.job import open_job
+from thresher.phases.schedule import make_due
+from thresher.phases.updatedb import update_frontier
 from thresher.search.connection import connect
 from thresher.search.index import Index, Target
 from thresher.tables import frames
@@ -172,3 +175,19 @@ def test_with_a_cluster_the_driver_scans_no_large_crawldb(site, server, monkeypa
         patches.setattr(Store, "batches", noted)
         Crawl(job).run(refresh=True)
     assert (scans, site.crawl()) == ([], ["/moved"])
+
+
+def test_what_an_interrupted_crawl_judged_is_judged_again_when_its_threshold_is_taken_back(
+    server, workspace, fetch_all
+):
+    server.routes = {"/": article("a")}
+    store = Store(workspace.tables_path)
+    fetch_all()
+    with open_job(workspace.open(workspace.root, {"topic.threshold": 1})) as job:
+        make_due(job)
+        generate_fetch(job)
+        update_frontier(job)
+    assert store.count("entries WHERE relevant") == 0
+
+    fetch_all()
+    assert [it.url for it in current_articles(store)] == [server.url()]

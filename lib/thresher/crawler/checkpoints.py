@@ -16,7 +16,7 @@ from thresher.workspace import WorkspaceFolder
 
 FORMAT = 2
 _COMMITS, _BEGUN = "commits", "{}, begun"
-SETTLED_UNTIL, INDEXED_UNTIL = "settled until", "indexed until"
+SETTLED_UNTIL, INDEXED_UNTIL, JUDGED_BY = "settled until", "indexed until", "judged by"
 
 
 def digest(*inputs: object) -> str:

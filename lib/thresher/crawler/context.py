@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from thresher.crawler.checkpoints import digest
 from thresher.crawler.fetch.early_training import EarlyTraining
 from thresher.crawler.fetch.parser import PageParser
 from thresher.crawler.frontier.filters import UrlFilters
@@ -18,3 +19,10 @@ class CrawlContext:
     parser: PageParser
     scorer: LinkScorer
     early_training: EarlyTraining | None = None
+
+    @property
+    def verdicts_digest(self) -> str:
+        """Of all that an article's verdict and categories depend on, beside the article."""
+        return digest(
+            self.parser.judge.digest, self.parser.categorizer.digest, self.parser.rulings, self.filters.digest
+        )

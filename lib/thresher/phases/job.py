@@ -10,7 +10,7 @@ from threading import Event, Thread
 from filelock import FileLock, Timeout
 from pyspark.sql import SparkSession
 
-from thresher.crawler.checkpoints import Checkpoints, checkpoints_of
+from thresher.crawler.checkpoints import JUDGED_BY, Checkpoints, checkpoints_of
 from thresher.crawler.context import CrawlContext
 from thresher.crawler.inputs import CrawlInputs
 from thresher.crawler.training import trained_context
@@ -45,7 +45,10 @@ class Job:
         return self.frames.store
 
     def context(self) -> CrawlContext:
-        return trained_context(self.inputs, self.store, self.checkpoints)
+        context = trained_context(self.inputs, self.store, self.checkpoints)
+        if self.checkpoints.get(JUDGED_BY) not in (None, context.verdicts_digest):
+            self.checkpoints.note(JUDGED_BY, None)  # its verdicts must not stay if the former models come back
+        return context
 
     @contextmanager
     def beside(self, step: Callable[["Job"], None]) -> Iterator[None]:

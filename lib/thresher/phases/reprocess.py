@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from thresher.crawler.checkpoints import digest
+from thresher.crawler.checkpoints import JUDGED_BY, digest
 from thresher.crawler.update import reprocess
 from thresher.crawler.update.memories import StoredMemories
 from thresher.messages import N_
@@ -108,11 +108,9 @@ def review_links(job: Job) -> None:
 def rejudge_articles(job: Job) -> None:
     """Judge the stored terms again if any of them were judged by another model."""
     context = job.context()
-    parser = context.parser
-    state = digest(parser.judge.digest, parser.categorizer.digest, parser.rulings, context.filters.digest)
-    if _is_stale(job, "judged by", state):
+    if _is_stale(job, JUDGED_BY, state := context.verdicts_digest):
         articles = job.frames.sql(f"SELECT {_ENTRY}, terms, breadcrumb FROM pages WHERE kind = 'article'")
-        with job.checkpoints.doing("judged by", state):
+        with job.checkpoints.doing(JUDGED_BY, state):
             job.checkpoints.note(NOTICES_JUDGED, 0)  # each is about to be judged without its files
             job.frames.revise(articles, partial(reprocess.rejudge, context))
 

@@ -75,7 +75,7 @@ def show(name: str, figures: tuple[float, ...]) -> None:
 @click.command()
 @click.option("--shared", type=click.Path(exists=True, path_type=Path), default="../shared")
 @click.option("--topics", default="environment,sports,computer", show_default=True)
-@click.option("--seeds", default="4,5,6", show_default=True)
+@click.option("--seeds", default="5,6,7", show_default=True)
 @click.option("--plot", type=click.Path(path_type=Path), default="docs/images/harvest.png", show_default=True)
 @click.option("--compare/--no-compare", default=True, help="Run the other strategies on the first web, and plot.")
 @click.option("--port", default=8500)

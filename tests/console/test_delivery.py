@@ -98,7 +98,7 @@ def test_a_search_is_saved_from_its_page_and_leads_back_to_it(console):
     assert [it.attrs["href"] for it in console.page(link.attrs["href"]).css(".hit h2 a")] == [RAIL]
     (saved,) = console.json("/api/searches")
     assert console.post("/api/searches", json={"search": {"q": "港口"}, "destination": "none"}).status_code == 400
-    assert console.delete(f"/api/searches/{saved['id']}", json={}).ok
+    assert console.delete(f"/api/searches/{saved['id']}").ok
     assert console.json("/api/searches") == []
 
 

@@ -12,8 +12,8 @@ from thresher.crawler.fetch import task as task_module
 PAGES = 60
 
 
-@pytest.mark.parametrize("helper", ["none", "working", "dying"])
-def test_pages_are_read_aside_and_the_site_gets_one_request_at_a_time(server, task, monkeypatch, helper):
+@pytest.mark.parametrize("second_parser", ["none", "working", "dying"])
+def test_pages_are_read_aside_and_the_site_gets_one_request_at_a_time(server, task, monkeypatch, second_parser):
     lock, overlaps, helped = threading.Lock(), [], []
 
     def answer(request):
@@ -31,20 +31,22 @@ def test_pages_are_read_aside_and_the_site_gets_one_request_at_a_time(server, ta
     monkeypatch.setattr(task_module, "_REQUESTS_IN_ORDER", 5)
     monkeypatch.setattr(task_module, "_READING_SHARE", 0)
     monkeypatch.setattr(parser_process.ParserProcess, "_exchange", exchange)
-    if helper == "dying":
+    if second_parser == "dying":
         monkeypatch.setattr(parser_process.sys, "executable", "false")
     paths = [f"/{number}" for number in range(PAGES)]
     server.routes = {"/": listing(*paths), **dict.fromkeys(paths, answer)}
-    crawl = task().run(has_spare_core=helper != "none")
+    crawl = task().run(has_spare_core=second_parser != "none")
 
     rows = {row.url: (row.text, row.raw) for row in crawl.rows if row.url in crawl.articles}
     assert rows == {server.url(path): (text_of(path), article(path).encode()) for path in paths}
     assert all(crawl.entries[url].relevant for url in rows)
     assert (overlaps, len(server.requests)) == ([], PAGES + 2)
-    assert {results is not None for results in helped} == {"none": set(), "working": {True}, "dying": {False}}[helper]
+    assert {results is not None for results in helped} == {"none": set(), "working": {True}, "dying": {False}}[
+        second_parser
+    ]
 
 
-def test_a_dead_helper_leaves_no_page_unread_while_another_keeps_the_sites_turn(server, task, monkeypatch):
+def test_a_dead_second_parser_leaves_no_page_unread_while_another_keeps_the_sites_turn(server, task, monkeypatch):
     def may_read_aside(self, visit):
         return visit.queued.entry.role != "seed" and len(self._unread) < 2  # as a form's page may not
 

@@ -132,9 +132,9 @@ def _refusal_of_change(request: Request) -> Response | None:
         return _refuse(request, 411, msg("give the request a Content-Length"))
     if int(headers.get("content-length", 0)) > MAX_BODY:
         return _refuse(request, 413, msg("a request may have at most {most} MB", most=MAX_BODY >> 20))
-    # No form can send this type, so the API needs no token.
+    # No form can send this type, nor any method but POST, so the API needs no token.
     is_json = headers.get("content-type", "").partition(";")[0].strip().lower() == "application/json"
-    if request.scope["path"].startswith("/api/") and not is_json:
+    if request.scope["path"].startswith("/api/") and request.method != "DELETE" and not is_json:
         return _refuse(request, 415, msg("the API takes Content-Type: application/json"))
     return None
 

@@ -33,11 +33,10 @@ JOIN segments s ON s.id = e.id AND s.round = e.round
 
 # One row for each article, with its later parts and its copies. The text is joined last, so it is never held.
 ARTICLES = f"""
-SELECT a.id, a.url, a.site, s.title, s.text, s.author, s.source, s.date, s.time, s.language, s.file_type,
+SELECT a.id, a.url, a.site, s.title, s.text, s.author, s.source, s.date, s.language, s.file_type,
        s.breadcrumb, s.details, s.records, a.score, a.relevant, a.confidence, a.categories, s.fetched_at,
        coalesce(r.pagerank, CAST({LOWEST_RANK} AS DOUBLE)) AS pagerank, r.scaled AS scaled_pagerank,
-       later.parts, same.copies,
-       coalesce(a.first_seen, a.first_read) AS first_seen
+       later.parts, same.copies, s.time, coalesce(a.first_seen, a.first_read) AS first_seen
 FROM entries a
 LEFT JOIN (
     SELECT part_of, array_agg(named_struct('part', part, 'text', text)) AS parts

@@ -57,7 +57,9 @@ class FetchTask:
         self._open: set[_Visit] = set()
         self._turns: dict[str, deque[tuple[_Visit, _Request | None]]] = {}  # by site; the first visit may ask it
         self._unread: _Unread = []
-        self._helper = ParserProcess(context.parser) if limits.has_spare_core and not context.early_training else None
+        self._second_parser = (
+            ParserProcess(context.parser) if limits.has_spare_core and not context.early_training else None
+        )
         self._reading_seconds = 0.0
         self._started = time.time()
         self._exploration = ExplorationBudget(context.settings, frontier.scheduler, self._started)
@@ -68,8 +70,8 @@ class FetchTask:
         finally:
             self._visitor.downloader.close()
             self._workers.close()
-            if self._helper:
-                self._helper.close()
+            if self._second_parser:
+                self._second_parser.close()
         yield from self._last_results()
 
     def _crawl(self) -> Iterator[Segment | TaskResult]:
@@ -128,16 +130,16 @@ class FetchTask:
         return len(self._unread) >= self._at_once or size > _BYTES_AT_ONCE
 
     def _read(self) -> None:
-        """Read the pages that have come, all together: here, or in the helper if reading is what holds up a site."""
+        """Read the pages that have come, all together: here, or in a second process if reading holds up a site."""
         if not self._unread:
             return
         if any(not self._has_turn(visit) for visit, _ in self._unread):
             self._start_visits(now := time.time())  # to be answered meanwhile
             is_slow = self._reading_seconds > _READING_SHARE * (now - self._started)
-            if self._helper and (self._helper.is_started or is_slow):
-                if self._helper.is_free:
+            if self._second_parser and (self._second_parser.is_started or is_slow):
+                if self._second_parser.is_free:
                     unread, self._unread = self._unread, []
-                    job = self._helper.job([reading for _, reading in unread])
+                    job = self._second_parser.job([reading for _, reading in unread])
                     self._workers.start(lambda: partial(self._take_pages, unread, job()))
                 is_waiting = self._turns and self._workers.open  # a page that is unread may hold the turn
                 if not self._unread or (is_waiting and not self._has_full_batch()):

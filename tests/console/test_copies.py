@@ -51,3 +51,4 @@ def test_the_editor_separates_a_copy_and_search_and_the_export_follow(crawled_co
         tab.get_by_role("button", name="Let it be folded again").click()
         expect(tab.get_by_role("status")).to_contain_text("Saved.")
         assert reprint not in workspace.separated_file.read_text()
+        tab.close()  # while its console still answers

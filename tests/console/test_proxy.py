@@ -88,6 +88,7 @@ def test_a_team_works_through_the_proxy(proxy, chromium):
         tab.get_by_role("button", name="Publish").click()
         tab.get_by_role("link", name="The version before").click()
         tab.get_by_role("button", name="Restore this version").click()
+        expect(tab.get_by_role("status")).to_contain_text("The earlier version is restored.")
         expect(tab.get_by_role("heading", name="港口集装箱吞吐量创新高")).to_be_visible()
         (session,) = (it for it in tab.context.cookies() if it["name"].startswith("thresher_session"))
         assert (session["secure"], session["httpOnly"], session["sameSite"]) == (True, True, "Lax")

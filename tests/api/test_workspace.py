@@ -133,6 +133,7 @@ def test_what_a_user_can_mend_is_a_thresher_error(stored, call, cause):
         call(stored)
 
 
+@pytest.mark.integration
 def test_phases_run_from_any_thread_for_two_workspaces_and_print_nothing(tmp_path, server):
     server.routes["/"] = listing("/a", "/b")
     folders = []

@@ -8,6 +8,7 @@ import subprocess
 import time
 
 import psutil
+import pytest
 
 from tests.support.commands import BIN, exported, thresher, thresher_json
 from tests.support.server import Server, stall
@@ -56,6 +57,7 @@ def test_a_crawl_can_start_from_examples_alone(sample, tmp_path):
     assert "码头" in (tmp_path / "work/topic.txt").read_text(encoding="utf-8")
 
 
+@pytest.mark.integration
 def test_a_crawl_survives_a_kill_and_a_signal_to_its_group_and_says_why_it_ends(tmp_path):
     def crawl_until_it_stalls():
         asked = server.paths.count("/stalls")

@@ -44,7 +44,7 @@ def rows_of(path):
 def test_jsonl_has_each_on_topic_article_once_and_whole(workspace):
     (row,) = rows_of(run(workspace, "out", "--format", "JSONL"))
     expected = {"url": FIRST, "title": "=港口", "text": "上\n下", "author": None, "source": None, "date": "2025-03-01"}
-    assert row.items() >= (expected | {"score": 0.9, "relevant": True, "pagerank": None, "copies": [COPY]}).items()
+    assert row.items() >= (expected | {"score": 0.9, "relevant": True, "pagerank": 0.15, "copies": [COPY]}).items()
     assert {row["url"]: row["relevant"] for row in rows_of(run(workspace, "all.jsonl", "--all"))} == {
         FIRST: True,
         OFF: False,

@@ -62,3 +62,16 @@ def test_an_error_on_an_executor_can_be_translated(spark, tmp_path):
     with pytest.raises(ThresherError) as raised, one_line_errors(log := tmp_path / "spark.log"):
         mapped(spark.range(1), work, SCHEMAS["ranks"]).collect()
     assert CHINESE.translate(str(raised.value)) == f"没有这篇文章：{{0}}\n港（详见 {log}）"
+
+
+def test_a_connection_that_ctrl_c_broke_is_no_failure_of_spark(tmp_path):
+    with pytest.raises(KeyboardInterrupt), one_line_errors(tmp_path / "spark.log"):
+        try:
+            raise KeyboardInterrupt
+        finally:
+            raise BrokenPipeError
+    try:
+        raise KeyboardInterrupt
+    except KeyboardInterrupt:  # the caller's own, before it called Spark
+        with pytest.raises(ThresherError, match="Spark failed"), one_line_errors(tmp_path / "spark.log"):
+            raise BrokenPipeError from None

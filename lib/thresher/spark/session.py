@@ -45,9 +45,13 @@ def is_cluster(master: str, log: Path) -> bool:
 
 @contextmanager
 def one_line_errors(log: Path) -> Iterator[None]:
+    callers = sys.exception()
     try:
         yield
     except (Py4JError, PySparkException, ConnectionError) as error:
+        # Py4J answers Ctrl-C by closing its connections, even one that has just opened.
+        if any(isinstance(it, KeyboardInterrupt) for it in _raised_since(callers, error)):
+            raise KeyboardInterrupt from None
         with suppress(OSError), log.open("a") as file:
             print(error, file=file)
         raise ThresherError("{cause} (see {log})", cause=full_disk(error) or _cause(error), log=log) from error
@@ -102,6 +106,12 @@ def _check_fit(spark: SparkSession, master: str, s3: S3 | None) -> None:
         )
     if s3 and not s3.variables().items() <= context.environment.items():
         raise ThresherError("this process already runs Spark without this S3 store: use it from another process")
+
+
+def _raised_since(earlier: BaseException | None, error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None and error is not earlier:
+        yield error
+        error = error.__context__
 
 
 def _cause(error: Exception) -> str:

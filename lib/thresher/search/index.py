@@ -32,16 +32,8 @@ class Target:
     is_new: bool = False
 
     def stamps(self, ids: Iterable[int]) -> Iterator[tuple[int, int]]:
-        """The id and stamp of those that it holds. They are read as sort values, so no document is opened."""
-        remaining = iter(ids)
         with self.address.session() as client:
-            while some := list(islice(remaining, _STAMPS_AT_ONCE)):
-                query = {"terms": {"id": some}}
-                body = {"query": query, "size": len(some), "sort": ["id", "stamp"], "stored_fields": "_none_"}
-                reply = client.search(
-                    index=self.name, body=body, filter_path="hits.hits.sort", allow_partial_search_results=False
-                )
-                yield from (tuple(hit["sort"]) for hit in reply.get("hits", {}).get("hits", ()))
+            yield from stamps_in(client, self.name, ids)
 
     def put(self, documents: Iterable[Document]) -> int:
         sources = (page_source(document, self.segmenter) for document in documents)
@@ -126,6 +118,15 @@ class Index:
         # A cluster may get a lost shard back. A local node has no other copy.
         is_damaged = self.address.log and client.cluster.health(index=live.name)["status"] == "red"
         return None if is_damaged else live
+
+
+def stamps_in(client: OpenSearch, index: str, ids: Iterable[int]) -> Iterator[tuple[int, int]]:
+    """The id and stamp of those that it holds. They are read as sort values, so no document is opened."""
+    remaining = iter(ids)
+    while some := list(islice(remaining, _STAMPS_AT_ONCE)):
+        body = {"query": {"terms": {"id": some}}, "size": len(some), "sort": ["id", "stamp"], "stored_fields": "_none_"}
+        reply = client.search(index=index, body=body, filter_path="hits.hits.sort", allow_partial_search_results=False)
+        yield from (tuple(hit["sort"]) for hit in reply.get("hits", {}).get("hits", ()))
 
 
 def bulk(client: OpenSearch, index: str, actions: Iterable[dict[str, Any]]) -> int:

@@ -16,7 +16,7 @@ from xxhash import xxh3_64_intdigest
 from thresher.search.alias import Alias, LiveIndex
 from thresher.search.clauses import Clause, all_of, exists, none_of
 from thresher.search.edits import Edits, edited_document
-from thresher.search.index import bulk
+from thresher.search.index import bulk, stamps_in
 from thresher.search.mapping import FORMAT, overlay_definition, page_source
 from thresher.topic.segmenter import Segmenter
 from thresher.web.urls import url_id
@@ -150,9 +150,7 @@ class Overlay:
 def _stamps(client: OpenSearch, live: LiveIndex | None, keys: Iterable[int]) -> dict[int, int | None]:
     """Of the crawl's documents with these ids; None where there is none."""
     stamps: dict[int, int | None] = dict.fromkeys(listed := list(keys))
-    for start in range(0, len(listed) if live else 0, _AT_ONCE):
-        chosen = {"terms": {"id": listed[start : start + _AT_ONCE]}}
-        stamps.update(_values(client, live.name, chosen, ["stamp"]) if live else ())
+    stamps.update(stamps_in(client, live.name, listed) if live else ())
     return stamps
 
 
